@@ -1,0 +1,1 @@
+"""Wirelearn: machine learning on well logs."""

@@ -1,0 +1,1 @@
+"""From wells and a recipe to a model, its scores and its curves."""

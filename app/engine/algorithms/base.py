@@ -1,0 +1,45 @@
+"""The declaration that an algorithm's form, schema, validation and reference page all come from."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import Any, ClassVar, Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from app.engine.fitting import Fit, Training
+from app.engine.rows import Column
+
+Task = Literal["regression", "classification", "clustering"]
+
+
+class Algorithm(BaseModel, ABC):
+    """A method and its parameters. A subclass's docstring says in one line when to use it.
+
+    Learning libraries are imported inside `build` and `fit`, so that the web process can read
+    declarations without waiting for them.
+    """
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    kind: str
+
+    title: ClassVar[str]
+    task: ClassVar[Task]
+    group: ClassVar[str]
+    """Its heading in Model Selection, such as "Linear" or "Trees"."""
+    manual: ClassVar[Mapping[str, Any]] = {}
+    """The "i2G manual" preset: the manual's values, where ours differ."""
+    takes_whole_wells: ClassVar[bool] = False
+    """It gets every row of each dataset, with NaN for missing inputs and for unusable answers."""
+    validates_itself: ClassVar[bool] = False
+    """It is given the folds and returns `Fit.held_out`, in place of being refitted per fold."""
+
+    @abstractmethod
+    def fit(self, training: Training) -> Fit: ...
+
+    def check(self, inputs: tuple[Column, ...], targets: tuple[Column, ...]) -> None:
+        """Raises `Refusal` when the parameters do not suit these slots."""
+
+    def caution(self, rows: int, inputs: int) -> str | None:
+        """Where the method scales badly to this many rows: how long it takes, and what to use."""
+        return None

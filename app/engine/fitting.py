@@ -1,0 +1,59 @@
+"""What goes into a fit and what comes out."""
+
+from dataclasses import dataclass, field
+
+from pydantic import BaseModel
+
+from app.engine.monitor import Monitor
+from app.engine.predictors.base import Estimate, Predictor
+from app.engine.rows import Column, Rows
+from app.logs.arrays import Floats, Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Training:
+    """Rows with their answers.
+
+    `y` has shape (rows, targets): transformed values for regression, one column of positions in
+    `targets[0].codes` for classification, and no column for clustering. Every class in `codes` is
+    present. Nothing is missing, unless the algorithm `takes_whole_wells`.
+    """
+
+    rows: Rows
+    y: Floats
+    targets: tuple[Column, ...]
+    seed: int = 0
+    threads: int = 1
+    monitor: Monitor = field(default_factory=Monitor)
+    validation: tuple[Rows, Floats] | None = None
+    """Other wells' rows and answers, for the convergence plot only: they must not steer the fit."""
+    folds: Ints | None = None
+    """Each row's fold, for an algorithm that `validates_itself`; -1 is never held out."""
+    previous: Predictor | None = None
+    """The experiment's last model, for a warm start."""
+
+
+class Table(BaseModel, frozen=True):
+    """Something a fit found out, such as its coefficients or the candidates it tried."""
+
+    title: str
+    header: list[str]
+    rows: list[list[str | float | None]]
+    caption: str = ""
+
+
+class Findings(BaseModel, frozen=True):
+    """What a fit has to say for itself."""
+
+    warnings: list[str] = []
+    facts: dict[str, str | float] = {}
+    equations: list[str] = []
+    tables: list[Table] = []
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    predictor: Predictor
+    findings: Findings = field(default_factory=Findings)
+    held_out: Estimate | None = None
+    """Out-of-fold estimates of the training rows, from an algorithm that `validates_itself`."""

@@ -1,0 +1,1 @@
+"""Well data in memory, its families and units, and the file formats that carry it."""

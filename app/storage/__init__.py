@@ -1,0 +1,1 @@
+"""Metadata in SQL and samples in immutable blobs."""

@@ -1,0 +1,1 @@
+"""The Celery app, its tasks and the subprocess that does the fitting."""
