@@ -1,0 +1,171 @@
+"""Puts datasets and curves in the store.
+
+Staging writes the samples and needs no transaction. Adding then takes only a moment, and what is
+never added is never seen, so nothing is half stored.
+"""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import asdict
+from itertools import count
+from typing import Any
+
+import numpy as np
+from sqlalchemy import insert, select
+
+from app.logs.arrays import Floats
+from app.logs.curve import Curve
+from app.logs.dataset import Dataset
+from app.logs.well import Zone
+from app.services.context import Transaction
+from app.services.loading import StoredCurve, StoredDataset
+from app.storage.blobs import Blobs
+from app.storage.tables.base import new_id
+from app.storage.tables.data import CurveRow, DatasetRow, WellRow, ZoneRow
+
+
+class StagedCurve(StoredCurve):
+    mean: float | None
+    minimum: float | None
+    maximum: float | None
+
+
+class StagedDataset(StoredDataset):
+    top: float
+    base: float
+    staged_curves: list[StagedCurve]
+
+
+def stage_curves(blobs: Blobs, curves: Sequence[Curve]) -> list[StagedCurve]:
+    """Writes new curves of one dataset as one blob. The answer is plain JSON."""
+    columns = [curve.values for curve in curves]
+    return _describe(curves, columns, blobs.put_columns(columns), first_column=0)
+
+
+def stage_dataset(blobs: Blobs, dataset: Dataset) -> StagedDataset:
+    """Writes a dataset, which has at least one row, as one blob."""
+    depths, columns = dataset.depth.values, [curve.values for curve in dataset.curves]
+    blob = blobs.put_columns([depths, *columns])
+    return StagedDataset(
+        id=new_id(),
+        name=dataset.name,
+        kind=dataset.kind,
+        header=list(dataset.header),
+        depth_name=dataset.depth.name,
+        depth_unit=dataset.depth.unit,
+        blob=blob,
+        rows=len(depths),
+        top=depths[0],
+        base=depths[-1],
+        staged_curves=_describe(dataset.curves, columns, blob, first_column=1),
+    )
+
+
+def _describe(
+    curves: Sequence[Curve], columns: Sequence[Floats], blob: str, first_column: int
+) -> list[StagedCurve]:
+    return [
+        StagedCurve(
+            id=new_id(),
+            name=curve.name,
+            unit=curve.unit,
+            description=curve.description,
+            family=curve.family,
+            discrete=curve.discrete,
+            text=curve.text,
+            array=curve.array,
+            labels=dict(curve.labels) or None,
+            origin=dict(curve.origin) or None,
+            blob=blob,
+            blob_column=column,
+            **_statistics(values, curve.text),
+        )
+        for column, (curve, values) in enumerate(zip(curves, columns, strict=True), first_column)
+    ]
+
+
+def _statistics(values: Floats, text: bool) -> dict[str, Any]:
+    present = values[~np.isnan(values)]
+    if text or not len(present):
+        return {"count": len(present), "mean": None, "minimum": None, "maximum": None}
+    with np.errstate(over="ignore", invalid="ignore"):
+        found = {"mean": present.mean(), "minimum": present.min(), "maximum": present.max()}
+    return {"count": len(present)} | {k: v if np.isfinite(v) else None for k, v in found.items()}
+
+
+def free_name(name: str, taken: Collection[str]) -> str:
+    """`name`, or the first of name_2, name_3... that is not among the case-folded `taken`."""
+    candidates = (name if number == 1 else f"{name}_{number}" for number in count(1))
+    return next(candidate for candidate in candidates if candidate.casefold() not in taken)
+
+
+def free_dataset_name(db: Transaction, well_id: str, name: str) -> str:
+    names = db.session.scalars(select(DatasetRow.name).filter_by(well_id=well_id))
+    return free_name(name, {taken.casefold() for taken in names})
+
+
+def add_dataset(
+    db: Transaction, well: WellRow, staged: StagedDataset, *, file_id: str | None = None
+) -> DatasetRow:
+    """Adds a dataset to a well, under a name that the well does not use yet."""
+    db.session.flush()
+    row = DatasetRow(
+        **staged.model_dump(exclude={"name", "curves", "staged_curves"}),
+        name=free_dataset_name(db, well.id, staged.name),
+        project_id=well.project_id,
+        well=well,
+        file_id=file_id,
+    )
+    db.session.add(row)
+    db.session.flush()
+    _insert_curves(db, row, staged.staged_curves, [], 0, None)
+    return row
+
+
+def add_curves(
+    db: Transaction,
+    dataset: DatasetRow,
+    staged: Sequence[StagedCurve],
+    *,
+    run_id: str | None = None,
+) -> list[str]:
+    """Adds curves and returns the names they got: a curve never replaces another."""
+    db.lock(dataset)
+    query = select(CurveRow.name, CurveRow.array, CurveRow.position).filter_by(
+        dataset_id=dataset.id
+    )
+    existing = db.session.execute(query).all()
+    names = [name for row in existing for name in (row.name, row.array) if name]
+    position = max((row.position for row in existing), default=-1) + 1
+    return _insert_curves(db, dataset, staged, names, position, run_id)
+
+
+def _insert_curves(
+    db: Transaction,
+    dataset: DatasetRow,
+    staged: Sequence[StagedCurve],
+    existing: Iterable[str],
+    first_position: int,
+    run_id: str | None,
+) -> list[str]:
+    taken = {name.casefold() for name in (dataset.depth_name, *existing)}
+    # A second array of one name is an array of its own, not more bins of the first.
+    arrays = {curve.array: free_name(curve.array, taken) for curve in staged if curve.array}
+    shared = {"project_id": dataset.project_id, "dataset_id": dataset.id, "run_id": run_id}
+    rows = []
+    for position, curve in enumerate(staged, first_position):
+        array = arrays.get(curve.array or "")
+        wanted = curve.name.replace(curve.array, array, 1) if curve.array and array else curve.name
+        name = free_name(wanted, taken)
+        taken.add(name.casefold())
+        own = {"name": name, "array": array, "position": position}
+        rows.append(curve.model_dump() | shared | own)
+    if rows:
+        db.session.execute(insert(CurveRow).execution_options(render_nulls=True), rows)
+    return [row["name"] for row in rows]
+
+
+def add_zones(db: Transaction, well: WellRow, zones: Iterable[Zone]) -> None:
+    db.session.flush()
+    for zone in zones:
+        fields = {name: value for name, value in asdict(zone).items() if name != "well"}
+        db.session.add(ZoneRow(project_id=well.project_id, well_id=well.id, **fields))

@@ -1,0 +1,18 @@
+"""Uploaded files, kept as they came."""
+
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy.orm import Mapped, mapped_column
+
+from app.storage.tables.base import ProjectPart, now
+
+
+class FileRow(ProjectPart):
+    __tablename__ = "files"
+    noun = "import"
+
+    name: Mapped[str]
+    blob: Mapped[str] = mapped_column(index=True)
+    report: Mapped[dict[str, Any]]
+    created: Mapped[datetime] = mapped_column(default=now)

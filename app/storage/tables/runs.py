@@ -1,0 +1,37 @@
+"""Runs: the truth about every job, whatever the broker delivers."""
+
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import ForeignKey
+from sqlalchemy.orm import Mapped, mapped_column
+
+from app.storage.tables.base import ProjectPart, now, refers_to
+
+
+class RunRow(ProjectPart):
+    __tablename__ = "runs"
+    noun = "run"
+
+    experiment_id: Mapped[str | None] = refers_to("experiments")
+    parent_id: Mapped[str | None] = mapped_column(
+        ForeignKey("runs.id", ondelete="CASCADE"), index=True
+    )
+    model_id: Mapped[str | None]
+    """The model trained or applied. The record stays when the model is deleted."""
+    kind: Mapped[str]
+    title: Mapped[str]
+    spec: Mapped[dict[str, Any]] = mapped_column(deferred=True)
+    status: Mapped[str] = mapped_column(default="queued", index=True)
+    attempt: Mapped[int] = mapped_column(default=0)
+    progress: Mapped[float] = mapped_column(default=0.0)
+    message: Mapped[str] = mapped_column(default="")
+    error: Mapped[str | None]
+    convergence: Mapped[list[Any] | None] = mapped_column(deferred=True)
+    result: Mapped[dict[str, Any] | None] = mapped_column(deferred=True)
+    blobs: Mapped[list[Any] | None] = mapped_column(deferred=True)
+    """Every blob that `spec` or `result` names, so that collection spares them."""
+    created: Mapped[datetime] = mapped_column(default=now)
+    started: Mapped[datetime | None]
+    heartbeat: Mapped[datetime | None]
+    finished: Mapped[datetime | None]
