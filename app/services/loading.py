@@ -94,8 +94,10 @@ def stored_wells(
     zones: dict[str, list[Zone]] = defaultdict(list)
     columns = ZoneRow.name, ZoneRow.top, ZoneRow.base, ZoneRow.depth_unit, ZoneRow.zone_set
     query = select(ZoneRow.well_id, *columns).where(ZoneRow.well_id.in_(unique))
-    for well_id, *zone in db.session.execute(query.order_by(ZoneRow.top, ZoneRow.name)):
-        zones[well_id].append(Zone(unique[well_id].name, *zone))
+    for row in db.session.execute(query.order_by(ZoneRow.top, ZoneRow.name)):
+        well = unique[row.well_id]
+        zone = Zone(well.name, row.name, row.top, row.base, row.depth_unit, row.zone_set)
+        zones[well.id].append(zone)
     return [
         StoredWell(id=id, name=well.name, uwi=well.uwi, datasets=datasets[id], zones=zones[id])
         for id, well in unique.items()

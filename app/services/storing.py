@@ -151,7 +151,7 @@ def _insert_curves(
     # A second array of one name is an array of its own, not more bins of the first.
     arrays = {curve.array: free_name(curve.array, taken) for curve in staged if curve.array}
     shared = {"project_id": dataset.project_id, "dataset_id": dataset.id, "run_id": run_id}
-    rows = []
+    rows: list[dict[str, Any]] = []
     for position, curve in enumerate(staged, first_position):
         array = arrays.get(curve.array or "")
         wanted = curve.name.replace(curve.array, array, 1) if curve.array and array else curve.name
