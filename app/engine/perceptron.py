@@ -1,0 +1,137 @@
+"""The arithmetic of a multilayer perceptron: outputs, loss and gradient.
+
+A layer is one matrix of shape (units, inputs + 1) whose last column is the bias. Signals have shape
+(units + 1, rows) and end in a row of ones, so a layer costs one product and nothing is allocated.
+"""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+Activation = Literal["relu", "tanh", "logistic", "identity"]
+Array = NDArray[np.floating[Any]]
+
+_BLOCK_SIGNALS = 32_768
+"""Values in the widest layer of one block of rows: few enough to stay in the processor's cache."""
+
+
+class Perceptron:
+    """Layers of the given sizes, inputs first, whose matrices are views of one `weights` vector.
+
+    With `softmax` the outputs are class probabilities and the loss is the log loss. Without it the
+    outputs are linear and the loss is half the squared error, averaged over the outputs.
+    """
+
+    def __init__(
+        self, sizes: Sequence[int], activation: Activation, softmax: bool, dtype: DTypeLike
+    ) -> None:
+        self.sizes, self.activation, self.softmax = tuple(sizes), activation, softmax
+        self.weights: Array = np.zeros(sum((a + 1) * b for a, b in pairwise(sizes)), dtype)
+        self.gradient: Array = np.zeros_like(self.weights)
+        self.layers, self._slopes = self.split(self.weights), self.split(self.gradient)
+        self.block = max(64, _BLOCK_SIGNALS // max(sizes))
+        self._buffers: dict[int, _Buffers] = {}
+
+    def split(self, vector: Array) -> list[Array]:
+        """One view per layer of a vector laid out like `weights`."""
+        shapes = [(units, inputs + 1) for inputs, units in pairwise(self.sizes)]
+        ends = np.cumsum([units * inputs for units, inputs in shapes])
+        parts = np.split(vector, ends[:-1])
+        return [part.reshape(shape) for part, shape in zip(parts, shapes, strict=True)]
+
+    def forward(self, x: Array) -> Array:
+        """Outputs of shape (outputs, rows), valid until the next call. Rows of `x` end in a one."""
+        buffers = self._buffers_for(len(x))
+        signal = x.T
+        for layer, hidden, zeros in zip(self.layers, buffers.hidden, buffers.zeros, strict=False):
+            _activate(self.activation, np.dot(layer, signal, out=hidden[:-1]), zeros)
+            signal = hidden
+        output = np.dot(self.layers[-1], signal, out=buffers.output)
+        if self.softmax:
+            output -= output.max(axis=0)
+            np.exp(output, out=output)
+            output /= output.sum(axis=0)
+        return output
+
+    def loss(self, output: Array, y: Array) -> float:
+        """The loss summed over rows. For classes, `y` is each row's weight in its class's place."""
+        if self.softmax:
+            return -float(np.vdot(y, np.log(output + 1e-30)))
+        error = output - y
+        return float(np.vdot(error, error)) / (2 * len(y))
+
+    def backward(self, x: Array, y: Array) -> float:
+        """Returns the loss summed over these rows, and leaves its gradient in `gradient`."""
+        buffers = self._buffers_for(len(x))
+        delta = self.forward(x)
+        loss = self.loss(delta, y)
+        if self.softmax:
+            delta *= y.sum(axis=0)
+        delta -= y
+        if not self.softmax and len(y) > 1:
+            delta /= len(y)
+        for index in range(len(self.layers) - 1, 0, -1):
+            hidden = buffers.hidden[index - 1]
+            np.dot(delta, hidden.T, out=self._slopes[index])
+            delta = np.dot(self.layers[index].T, delta, out=buffers.deltas[index - 1])[:-1]
+            _times_slope(self.activation, delta, hidden[:-1])
+        np.dot(delta, x, out=self._slopes[0])
+        return loss
+
+    def predict(self, x: Array) -> Array:
+        """Outputs of shape (rows, outputs) for any number of plain rows."""
+        result = np.empty((len(x), self.sizes[-1]), self.weights.dtype)
+        padded = np.ones((min(self.block, len(x)), self.sizes[0] + 1), self.weights.dtype)
+        for start in range(0, len(x), self.block):
+            rows = x[start : start + self.block]
+            padded[: len(rows), :-1] = rows
+            result[start : start + len(rows)] = self.forward(padded[: len(rows)]).T
+        return result
+
+    def _buffers_for(self, rows: int) -> "_Buffers":
+        if rows not in self._buffers:
+            self._buffers[rows] = _Buffers(self.sizes, rows, self.weights.dtype)
+        return self._buffers[rows]
+
+
+def run_layers(layers: Sequence[Array], activation: Activation, softmax: bool, x: Array) -> Array:
+    """What trained layers make of `x`, in double precision."""
+    sizes = [layers[0].shape[1] - 1, *(len(layer) for layer in layers)]
+    network = Perceptron(sizes, activation, softmax, np.float64)
+    network.weights[:] = np.concatenate(layers, axis=None)
+    return network.predict(x)
+
+
+class _Buffers:
+    def __init__(self, sizes: Sequence[int], rows: int, dtype: DTypeLike) -> None:
+        self.hidden = [np.ones((units + 1, rows), dtype) for units in sizes[1:-1]]
+        self.deltas = [np.empty_like(hidden) for hidden in self.hidden]
+        # NumPy takes the maximum with an array four times faster than with a scalar.
+        self.zeros = [np.zeros((units, rows), dtype) for units in sizes[1:-1]]
+        self.output: Array = np.empty((sizes[-1], rows), dtype)
+
+
+def _activate(activation: Activation, signal: Array, zeros: Array) -> None:
+    if activation == "relu":
+        np.maximum(signal, zeros, out=signal)
+    elif activation == "tanh":
+        np.tanh(signal, out=signal)
+    elif activation == "logistic":
+        # Through tanh, which cannot overflow.
+        signal *= 0.5
+        np.tanh(signal, out=signal)
+        signal *= 0.5
+        signal += 0.5
+
+
+def _times_slope(activation: Activation, delta: Array, signal: Array) -> None:
+    """Multiplies `delta` by the activation's derivative, given what the activation put out."""
+    if activation == "relu":
+        delta *= signal > 0
+    elif activation == "tanh":
+        delta *= 1 - signal * signal
+    elif activation == "logistic":
+        delta *= signal * (1 - signal)
