@@ -4,6 +4,9 @@
 class Monitor:
     """Hears progress and ignores it. Subclass it to show or store what it hears."""
 
+    plots = True
+    """False where points are dropped, so that a fit need not work them out."""
+
     def progress(self, fraction: float, message: str = "") -> None:
         """`fraction` runs from 0 to 1. Cheap enough to call on every iteration."""
 
@@ -21,12 +24,12 @@ class Monitor:
 class _Part(Monitor):
     def __init__(self, whole: Monitor, start: float, end: float, message: str, plot: bool) -> None:
         self._whole, self._start, self._span = whole, start, end - start
-        self._message, self._plot = message, plot
+        self._message, self.plots = message, plot and whole.plots
         self.progress(0)
 
     def progress(self, fraction: float, message: str = "") -> None:
         self._whole.progress(self._start + fraction * self._span, message or self._message)
 
     def iteration(self, number: int, **measures: float) -> None:
-        if self._plot:
+        if self.plots:
             self._whole.iteration(number, **measures)

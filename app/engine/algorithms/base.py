@@ -4,7 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from typing import Any, ClassVar, Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic.fields import FieldInfo
 
 from app.engine.fitting import Fit, Training
 from app.engine.rows import Column
@@ -22,6 +23,11 @@ class Algorithm(BaseModel, ABC):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     kind: str
+    preset: Literal["i2g"] | None = Field(
+        None,
+        exclude=True,
+        description="Parameters left out take the i2G manual's values in place of the defaults.",
+    )
 
     title: ClassVar[str]
     task: ClassVar[Task]
@@ -33,6 +39,22 @@ class Algorithm(BaseModel, ABC):
     """It gets every row of each dataset, with NaN for missing inputs and for unusable answers."""
     validates_itself: ClassVar[bool] = False
     """It is given the folds and returns `Fit.held_out`, in place of being refitted per fold."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _spell_out_preset(cls, given: Any) -> Any:
+        """A spec holds the values themselves, so it is the same however they were chosen."""
+        if isinstance(given, dict) and given.get("preset") == "i2g":
+            return {**cls.manual, **given, "preset": None}
+        return given
+
+    @classmethod
+    def parameters(cls) -> dict[str, FieldInfo]:
+        return {
+            name: field
+            for name, field in cls.model_fields.items()
+            if name not in Algorithm.model_fields
+        }
 
     @abstractmethod
     def fit(self, training: Training) -> Fit: ...

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from pydantic import BaseModel, ConfigDict
 
-from app.engine.rows import Rows
+from app.engine.rows import Column, Rows
 from app.logs.arrays import Floats, Ints
 
 
@@ -26,9 +26,10 @@ class Estimate:
 class Predictor(BaseModel, ABC):
     """All that a model needs from its algorithm once fitted; model files store exactly this.
 
-    Fields are JSON values, NumPy arrays of numbers and other predictors. A subclass declares
-    `kind: Literal[...]`, and checks shapes and indices in validators, because files are uploaded.
-    Its module imports no learning library at the top: the web process opens models too.
+    Fields are JSON values, NumPy arrays of numbers, other predictors, and lists and pydantic
+    models of these. A subclass declares `kind: Literal[...]`, and checks shapes and indices in
+    validators, because files are uploaded. Its module imports no learning library at the top:
+    the web process opens models too.
     """
 
     model_config = ConfigDict(frozen=True, extra="forbid", arbitrary_types_allowed=True)
@@ -37,3 +38,12 @@ class Predictor(BaseModel, ABC):
 
     @abstractmethod
     def predict(self, rows: Rows) -> Estimate: ...
+
+    def check(self, columns: tuple[Column, ...], outputs: int) -> None:
+        """Raises `ValueError` unless it takes these columns and gives so many targets or classes."""
+
+
+def require(holds: object, problem: str) -> None:
+    """For validators and `Predictor.check`."""
+    if not holds:
+        raise ValueError(problem)

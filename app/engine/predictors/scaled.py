@@ -1,0 +1,112 @@
+"""Standardises what a predictor is given, and returns its answers to the curves' units."""
+
+from dataclasses import replace
+from typing import Literal, Self
+
+import numpy as np
+from pydantic import BaseModel, model_validator
+
+from app.engine.predictors.base import Estimate, Predictor, require
+from app.engine.predictors.fields import Vector
+from app.engine.rows import Column, Rows
+from app.logs.arrays import Floats
+
+STEPS_PER_DEVIATION = 2.0**28
+"""Standardised values are rounded to this grid. A change of unit leaves noise in their last bits,
+which would be enough to break a tie between two splits or two neighbours the other way."""
+
+
+def expanded(columns: tuple[Column, ...]) -> tuple[Column, ...]:
+    """The columns with each discrete one replaced, in its place, by an indicator per class."""
+    return tuple(
+        column if code is None else Column(name=f"[{column.name} = {code}]")
+        for column in columns
+        for code in column.codes or [None]
+    )
+
+
+def one_hot(x: Floats, columns: tuple[Column, ...]) -> Floats:
+    """Values for the `expanded` columns. A class not seen in training sets no indicator."""
+    if not any(column.codes for column in columns):
+        return x
+    parts = [
+        x[:, [at]] == column.codes if column.codes else x[:, [at]]
+        for at, column in enumerate(columns)
+    ]
+    return np.hstack(parts, dtype=np.float64)
+
+
+class Scaling(BaseModel, frozen=True, extra="forbid"):
+    """(value - offset) / scale for each `expanded` column. Indicators stay 0 and 1."""
+
+    offset: Vector
+    scale: Vector
+
+    @model_validator(mode="after")
+    def _is_reversible(self) -> Self:
+        require(self.offset.shape == self.scale.shape, "each offset needs a scale")
+        require((self.scale > 0).all(), "scales must be positive")
+        return self
+
+    @classmethod
+    def fit(cls, x: Floats, columns: tuple[Column, ...], *, centre: bool = True) -> Self:
+        mean = np.einsum("ij->j", x) / len(x)
+        about = x - mean
+        deviation = np.sqrt(np.einsum("ij,ij->j", about, about) / len(x))
+        # A constant's deviation is rounding noise, which must not be blown up into a signal.
+        deviation = np.where(deviation > 1e-9 * np.abs(mean), deviation, np.abs(mean))
+        deviation[deviation == 0] = 1
+        discrete = [bool(column.codes) for column in columns]
+        widths = [len(column.codes or [None]) for column in columns]
+        return cls(
+            offset=np.where(discrete, 0, mean * centre).repeat(widths),
+            scale=np.where(discrete, 1, deviation).repeat(widths),
+        )
+
+    def apply(self, x: Floats, columns: tuple[Column, ...]) -> Floats:
+        steps = one_hot(x, columns) - self.offset
+        steps *= STEPS_PER_DEVIATION / self.scale
+        np.rint(steps, out=steps)
+        steps /= STEPS_PER_DEVIATION
+        return steps
+
+    def undo(self, standardised: Floats) -> Floats:
+        return standardised * self.scale + self.offset
+
+
+class Scales(BaseModel, frozen=True, extra="forbid"):
+    """The scaling of a model's inputs and, in regression, of its targets."""
+
+    inputs: Scaling
+    targets: Scaling | None = None
+
+    def rows(self, rows: Rows) -> Rows:
+        x = self.inputs.apply(rows.x, rows.columns)
+        return replace(rows, x=x, columns=expanded(rows.columns))
+
+    def coefficients(self, weights: Floats, intercept: Floats) -> tuple[Floats, Floats]:
+        """Standardised weights (inputs, scores) and intercepts (scores,) in the curves' units."""
+        weights = weights / self.inputs.scale[:, None]
+        intercept = intercept - self.inputs.offset @ weights
+        if self.targets is None:
+            return weights, intercept
+        return weights * self.targets.scale, self.targets.undo(intercept)
+
+
+class Scaled(Predictor):
+    kind: Literal["scaled"] = "scaled"
+    scales: Scales
+    inner: Predictor
+
+    def check(self, columns: tuple[Column, ...], outputs: int) -> None:
+        inputs, targets = self.scales.inputs, self.scales.targets
+        require(len(inputs.scale) == len(expanded(columns)), "each input needs a scale")
+        require(targets is None or len(targets.scale) == outputs, "each target needs a scale")
+        self.inner.check(expanded(columns), outputs)
+
+    def predict(self, rows: Rows) -> Estimate:
+        estimate, targets = self.inner.predict(self.scales.rows(rows)), self.scales.targets
+        if targets is None:
+            return estimate
+        spread = None if estimate.spread is None else estimate.spread * targets.scale
+        return replace(estimate, values=targets.undo(estimate.values), spread=spread)

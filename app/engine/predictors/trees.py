@@ -1,0 +1,106 @@
+"""One tree, a forest or a boosted ensemble, whichever library grew it."""
+
+from functools import cached_property
+from typing import Annotated, Literal, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import model_validator
+
+from app.engine.predictors.base import Estimate, Predictor, require
+from app.engine.predictors.fields import Indices, Vector, array_of
+from app.engine.predictors.links import Link, linked, linked_width
+from app.engine.rows import Column, Rows
+from app.engine.threads import in_blocks
+from app.logs.arrays import Floats, Mask
+
+LEAF = -1
+BLOCK_ROWS = 4096
+
+
+class Trees(Predictor):
+    """Scores are `intercept` plus the leaf that a row reaches in each tree.
+
+    The nodes of all trees are numbered together, parents before children. A row goes left when
+    its value, in single precision, is at most the threshold.
+    """
+
+    kind: Literal["trees"] = "trees"
+    inputs: int
+    roots: Indices
+    output: Indices
+    """For each tree, the first of the scores to which its leaves add."""
+    feature: Annotated[NDArray[np.int32], array_of(np.int32, 1)]
+    """For each node, the input that it splits, or `LEAF`."""
+    threshold: Annotated[NDArray[np.float32], array_of(np.float32, 1)]
+    children: Annotated[NDArray[np.int32], array_of(np.int32, 2)]
+    """Shape (nodes, 2): left and right. Ignored for a leaf."""
+    missing_right: Annotated[Mask, array_of(np.bool_, 1)]
+    values: Annotated[NDArray[np.float32], array_of(np.float32, 2)]
+    """One row for each leaf, in the nodes' order."""
+    intercept: Vector
+    link: Link = "identity"
+    samples: Indices | None = None
+    """The training rows that reached each node, kept for a tree that stands alone."""
+
+    @model_validator(mode="after")
+    def _every_walk_ends(self) -> Self:
+        count, splits = len(self.feature), np.flatnonzero(self.feature != LEAF)
+        per_node = (self.threshold, self.missing_right, self.samples)
+        require(all(each is None or len(each) == count for each in per_node), "nodes are missing")
+        require(self.children.shape == (count, 2), "each node needs two children")
+        require(len(self.values) == count - len(splits), "each leaf needs a value")
+        require(len(self.roots) == len(self.output) > 0, "each tree needs an output")
+        require(self.inputs > 0 and self.values.shape[1] > 0, "it needs inputs and outputs")
+        require(LEAF <= self.feature.min() <= self.feature.max() < self.inputs, "no such input")
+        children = self.children[splits]
+        require((children > splits[:, None]).all(), "a child comes before its parent")
+        reached = np.concatenate([self.roots, children.ravel()])
+        require(0 <= reached.min() <= reached.max() < count, "no such node")
+        require((np.bincount(reached, minlength=count) == 1).all(), "a node needs one parent")
+        last = len(self.intercept) - self.values.shape[1]
+        require(0 <= self.output.min() <= self.output.max() <= last, "no such output")
+        return self
+
+    def check(self, columns: tuple[Column, ...], outputs: int) -> None:
+        require(self.inputs == len(columns), "the trees take other inputs")
+        require(linked_width(len(self.intercept), self.link) == outputs, "the outputs differ")
+
+    @cached_property
+    def leaf(self) -> NDArray[np.uint32]:
+        """Each leaf node's row in `values`."""
+        return (np.cumsum(self.feature == LEAF) - 1).astype(np.uint32)
+
+    @cached_property
+    def _nodes(self) -> NDArray[np.uint32]:
+        """As the kernel reads them. Where missing values go right, it reads a second copy of the
+        input in which they are infinite."""
+        leaves = np.flatnonzero(self.feature == LEAF)
+        nodes = np.empty((len(self.feature), 4), np.uint32)
+        nodes[:, 0] = self.feature + self.inputs * self.missing_right
+        nodes[:, 1] = self.threshold.view(np.uint32)
+        nodes[:, 2:] = self.children
+        nodes[leaves, 0] = 0
+        nodes[leaves, 2:] = leaves[:, None]
+        return nodes
+
+    def scores(self, x: NDArray[np.floating]) -> Floats:
+        """Before the link. `x` may have missing values."""
+        from app.engine.kernels.trees import ABREAST, add_leaves
+
+        scores = np.tile(self.intercept, (len(x), 1))
+        trees = (self._nodes, self.leaf, self.values, self.roots, self.output)
+
+        def walk(block: slice) -> None:
+            rows = len(x[block])
+            cells = np.zeros((rows + -rows % ABREAST, 2, self.inputs), np.float32)
+            with np.errstate(over="ignore"):
+                cells[:rows, 0] = x[block]
+            cells[:, 1] = np.fmin(cells[:, 0], np.inf)
+            add_leaves(cells.reshape(len(cells), -1), *trees, scores[block])
+
+        in_blocks(walk, len(x), BLOCK_ROWS)
+        return scores
+
+    def predict(self, rows: Rows) -> Estimate:
+        return Estimate(linked(self.scores(rows.x), self.link))
