@@ -1,14 +1,30 @@
 """Everything that decides a result: the slots, the data of each step and the algorithm."""
 
-from typing import Literal
+from collections.abc import Iterator
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, FiniteFloat
+from pydantic import BaseModel, ConfigDict, Discriminator, Field, Tag, model_validator
 
 from app.engine.algorithms import AnyAlgorithm
 from app.engine.parameters import parameter
 
 Step = Literal["train", "verify", "predict"]
 STEPS: tuple[Step, ...] = ("train", "verify", "predict")
+
+MAX_SLOTS = 500
+MAX_DATASETS = 20_000
+MAX_CLASSES = 200
+MAX_RULES = 200
+MAX_NESTING = 8
+
+Name = Annotated[str, Field(max_length=200)]
+ClassKey = Annotated[str, Field(max_length=200, coerce_numbers_to_str=True)]
+"""A class's code, or its label where the curve came from text."""
+Costs = Annotated[
+    dict[ClassKey, Annotated[float, Field(ge=0, le=1e9)]], Field(max_length=MAX_CLASSES)
+]
+CurveName = Annotated[str, Field(max_length=60, pattern=r"^[^\s.:]*$")]
+"""LAS gives spaces, dots and colons another meaning."""
 
 
 class Part(BaseModel):
@@ -32,41 +48,78 @@ class Slot(Part):
 
 
 class Rule(Part):
-    """A curve against a value, or against another curve. A missing sample fails."""
+    """A curve against a value, or against another curve. A missing sample fails.
 
-    curve: str = Field(max_length=200)
+    The value is a number in `unit`, which defaults to the curve's own, or the label of a class.
+    """
+
+    curve: Name
     cmp: Literal["<", "<=", "=", "!=", ">=", ">"]
-    value: FiniteFloat | str | None = None
-    other: str | None = None
+    value: float | Name | None = None
+    unit: Name | None = None
+    other: Name | None = None
+    active: bool = True
+
+
+def _shape(part: Any) -> str:
+    is_group = (
+        "rules" in part or "op" in part if isinstance(part, dict) else isinstance(part, Filter)
+    )
+    return "group" if is_group else "rule"
 
 
 class Filter(Part):
+    """Rules joined by AND or OR. One with no active rule keeps every row."""
+
     op: Literal["and", "or"] = "and"
-    rules: "list[Filter | Rule]" = []
+    rules: list[
+        Annotated[
+            Annotated["Filter", Tag("group")] | Annotated[Rule, Tag("rule")], Discriminator(_shape)
+        ]
+    ] = Field([], max_length=MAX_RULES)
     active: bool = True
+
+    @model_validator(mode="after")
+    def _within_limits(self) -> Self:
+        levels = list(self._levels(1))
+        if len(levels) > MAX_RULES or max(levels, default=0) > MAX_NESTING:
+            raise ValueError(f"a filter holds up to {MAX_RULES} rules, {MAX_NESTING} levels deep")
+        return self
+
+    def _levels(self, level: int) -> Iterator[int]:
+        for part in self.rules:
+            yield level
+            if isinstance(part, Filter):
+                yield from part._levels(level + 1)
+
+    def active_rules(self) -> list[Rule]:
+        parts = [part for part in self.rules if self.active and part.active]
+        return [r for p in parts for r in (p.active_rules() if isinstance(p, Filter) else [p])]
 
 
 class Choice(Part):
     """A curve that the user picked for a slot, from another dataset of the well if one is named."""
 
-    curve: str
-    dataset_id: str | None = None
+    curve: Name
+    dataset_id: Name | None = None
 
 
 class Entry(Part):
     """A dataset in Train, Verify or Predict. `curves` overrides slots, keyed like "name:GR"."""
 
-    dataset_id: str
+    dataset_id: Name
     active: bool = True
     filter: Filter | None = None
-    curves: dict[str, Choice] = {}
+    curves: dict[Annotated[str, Field(max_length=210)], Choice] = Field(
+        {}, max_length=2 * MAX_SLOTS
+    )
 
 
 class Interval(Part):
     """The zones and depths that one step keeps. Left empty, it keeps all."""
 
-    zone_set: str | None = None
-    zones: list[str] = []
+    zone_set: Name | None = None
+    zones: list[Name] = Field([], max_length=1000)
     top: float | None = None
     base: float | None = None
     depth_unit: Literal["m", "ft"] = "m"
@@ -77,6 +130,9 @@ class Intervals(Part):
     verify: Interval = Interval()
     predict: Interval = Interval()
 
+    def of(self, step: Step) -> Interval:
+        return {"train": self.train, "verify": self.verify, "predict": self.predict}[step]
+
 
 class Preparation(Part):
     """How rows are made ready. A saved model repeats these steps on new wells."""
@@ -86,11 +142,32 @@ class Preparation(Part):
     )
     max_rows: int | None = parameter(
         None, "Sample training rows", "Train on a seeded sample of this many rows.",
-        empty="All rows", ge=10,
+        empty="All rows", ge=10, le=10**9,
     )  # fmt: skip
-    lumping: dict[int, int] = parameter(
-        {}, "Lump classes", "Treats one class of the target as another.", widget="lumping"
+    tolerance: float | None = parameter(
+        None, "Depth tolerance", "How far a log sample may lie from a core plug that it describes.",
+        empty="One log step", ge=0, le=100,
+    )  # fmt: skip
+    neighbours: bool = parameter(
+        False, "Neighbours", "Add each input's values half a window above and below."
     )
+    gradients: bool = parameter(
+        False, "Gradients", "Add each input's change with depth across the window."
+    )
+    rolling: bool = parameter(
+        False, "Rolling statistics", "Add each input's mean and standard deviation in the window."
+    )
+    windows: list[Annotated[float, Field(gt=0, le=1000)]] = parameter(
+        [2.0], "Windows", "Lengths for neighbours, gradients and rolling statistics.",
+        min_length=1, max_length=6,
+    )  # fmt: skip
+    depth_unit: Literal["m", "ft"] = parameter(
+        "m", "Depth unit", "The unit of the tolerance and the windows."
+    )
+    lumping: dict[ClassKey, ClassKey] = parameter(
+        {}, "Lump classes", "Treats one class of the target as another.",
+        widget="lumping", max_length=MAX_CLASSES,
+    )  # fmt: skip
 
 
 class Validation(Part):
@@ -102,26 +179,46 @@ class Validation(Part):
     folds: int = parameter(
         5, "Folds", "The most folds to make.", when={"method": ["wells"]}, ge=2, le=20
     )
+    costs: dict[ClassKey, Costs] = parameter(
+        {}, "Cost matrix", "The cost of each mistake, true class first. Those left out cost 1.",
+        widget="costs", max_length=MAX_CLASSES,
+    )  # fmt: skip
 
 
 class Output(Part):
-    """The curves that Verify and Predict write. `names` maps a step, then a target, to a name."""
+    """The curves that Verify and Predict write. `names` maps a step, then a target, to a name.
 
-    names: dict[Step, dict[str, str]] = {}
+    The target is its slot's value, or "" for clusters.
+    """
+
+    names: dict[Step, Annotated[dict[Name, CurveName], Field(max_length=MAX_SLOTS)]] = {}
+    band: bool = parameter(
+        True, "P10 and P90", "Write a regression's 10th and 90th percentiles. Needs validation."
+    )
+    extrapolation: bool = parameter(
+        True, "Extrapolation flag", "Write 1 where the inputs lie outside the training data."
+    )
     probabilities: bool = parameter(
         False, "Class probabilities", "Write a probability curve for each class."
     )
+    min_confidence: float = parameter(
+        0.0, "Minimum confidence", "Leave samples unclassified below this probability.", ge=0, le=1
+    )
+    min_thickness: float = parameter(
+        0.0, "Minimum bed thickness", "Merge thinner beds into a neighbouring bed.", ge=0, le=1000
+    )
+    depth_unit: Literal["m", "ft"] = parameter("m", "Depth unit", "The unit of the bed thickness.")
 
 
 class Recipe(Part):
     """The state of the three tabs. It may be incomplete until it is run."""
 
     seed: int = Field(7, ge=0, lt=2**31)
-    targets: list[Slot] = []
-    inputs: list[Slot] = []
-    train: list[Entry] = []
-    verify: list[Entry] = []
-    predict: list[Entry] = []
+    targets: list[Slot] = Field([], max_length=MAX_SLOTS)
+    inputs: list[Slot] = Field([], max_length=MAX_SLOTS)
+    train: list[Entry] = Field([], max_length=MAX_DATASETS)
+    verify: list[Entry] = Field([], max_length=MAX_DATASETS)
+    predict: list[Entry] = Field([], max_length=MAX_DATASETS)
     algorithm: AnyAlgorithm | None = None
     intervals: Intervals = Intervals()
     preparation: Preparation = Preparation()
@@ -130,3 +227,6 @@ class Recipe(Part):
 
     def entries(self, step: Step) -> list[Entry]:
         return {"train": self.train, "verify": self.verify, "predict": self.predict}[step]
+
+    def active(self, step: Step) -> list[Entry]:
+        return [entry for entry in self.entries(step) if entry.active]

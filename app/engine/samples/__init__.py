@@ -1,0 +1,1 @@
+"""From a well's curves to rows that an algorithm can use."""

@@ -1,0 +1,1 @@
+"""Folds, measures, and the scores made of them."""

@@ -1,0 +1,45 @@
+"""The rows behind a step's scores, kept for plots."""
+
+import io
+from dataclasses import dataclass, fields
+from typing import Self
+
+import numpy as np
+
+from app.logs.arrays import Floats, Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Trace:
+    """Measured and predicted values, row by row, in the unit of the model's targets.
+
+    The value arrays have shape (rows, targets) and hold class codes for a discrete target. Train's
+    predictions are out of fold, unless validation was off; NaN is a row left unclassified.
+    Clustering has clusters in `predicted`, and facies or NaN in `measured`.
+    """
+
+    dataset_ids: tuple[str, ...]
+    dataset: Ints
+    """Positions in `dataset_ids`. A dataset's rows are together and in depth order."""
+    depth: Floats
+    """In the dataset's own depth unit. Where the target is core, these are plug depths."""
+    zones: tuple[str, ...]
+    zone: Ints
+    """Positions in `zones`, or -1."""
+    measured: Floats
+    predicted: Floats
+    p10: Floats | None = None
+    p90: Floats | None = None
+
+    def to_bytes(self) -> bytes:
+        parts = {field.name: getattr(self, field.name) for field in fields(self)}
+        buffer = io.BytesIO()
+        np.savez(buffer, **{name: part for name, part in parts.items() if part is not None})
+        return buffer.getvalue()
+
+    @classmethod
+    def from_bytes(cls, content: bytes) -> Self:
+        with np.load(io.BytesIO(content)) as stored:
+            parts = dict(stored)
+        names = {name: tuple(parts[name].tolist()) for name in ("dataset_ids", "zones")}
+        return cls(**{**parts, **names})
