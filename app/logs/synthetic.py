@@ -120,8 +120,8 @@ def _rock(random: Generator, beds: list[tuple[Floats, Ints]], rows: int) -> _Roc
     depth = np.round(random.integers(2050, 2250) + STEP * np.arange(rows, dtype=np.float64), 4)
 
     def varied(by_bed: float, within: float) -> Floats:
-        offsets = random.normal(0, by_bed, len(bases))
-        return np.take(offsets, bed) + within * _wander(random, rows, 5)
+        offsets: Floats = random.normal(0, by_bed, len(bases))[bed]
+        return offsets + within * _wander(random, rows, 5)
 
     typical_clay, typical_porosity = ROCKS[facies, 0], ROCKS[facies, 1]
     clay = np.clip(typical_clay + varied(0.11, 0.08) * np.sqrt(typical_clay), 0, 0.92)

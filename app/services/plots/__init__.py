@@ -1,0 +1,1 @@
+"""What to draw. The elements in static/js/plots draw it."""

@@ -1,0 +1,65 @@
+"""A log plot, as the `<wl-log>` element draws it. It carries every sample; the element thins."""
+
+from base64 import b64encode
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import BaseModel, Field
+
+from app.logs.arrays import Floats
+from app.services.plots.chart import ClassStyle
+
+Packed = Annotated[str, Field(description="Little-endian float32 in base64. NaN is missing.")]
+
+
+class Trace(BaseModel):
+    """One curve in a track. A `band` fills from `values` to `upper`."""
+
+    name: str
+    unit: str = ""
+    depths: int = Field(0, description="Which of the well's `depths` the values lie on.")
+    values: Packed
+    upper: Packed | None = None
+    style: Literal["line", "dashed", "points", "band", "blocks"] = "line"
+    colour: str | None = Field(None, description="Left out, the colour of the page's text.")
+    left: float = 0
+    right: float = 1
+    log: bool = False
+
+
+class Track(BaseModel):
+    """`classes` is a column of colour, `shares` stacks its traces, and `image` shades its bins."""
+
+    kind: Literal["curves", "classes", "shares", "image"] = "curves"
+    title: str = ""
+    traces: list[Trace]
+    classes: list[ClassStyle] = []
+    crossover: tuple[int, int] | None = Field(
+        None, description="Shades where the first of these traces lies left of the second."
+    )
+
+
+class ZoneBand(BaseModel):
+    name: str
+    top: float
+    base: float
+    colour: str
+
+
+class WellPanel(BaseModel):
+    id: str = Field(description="The dataset's id, by which highlights name the panel.")
+    name: str
+    depths: list[Packed]
+    zones: list[ZoneBand] = []
+    tracks: list[Track]
+
+
+class LogPlot(BaseModel):
+    depth_unit: str
+    wells: list[WellPanel]
+    flatten: str | None = Field(None, description="The zone whose top is drawn level.")
+
+
+def pack(values: Floats) -> str:
+    with np.errstate(over="ignore"):
+        return b64encode(values.astype("<f4").tobytes()).decode()
