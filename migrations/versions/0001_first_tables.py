@@ -221,6 +221,7 @@ def upgrade() -> None:
         sa.Column("text", sa.Boolean(), nullable=False),
         sa.Column("array", sa.Text(), nullable=True),
         sa.Column("labels", sa.JSON(), nullable=True),
+        sa.Column("codes", sa.JSON(), nullable=True),
         sa.Column("origin", sa.JSON(), nullable=True),
         sa.Column("blob", sa.Text(), nullable=False),
         sa.Column("blob_column", sa.Integer(), nullable=False),
