@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 from sqlalchemy import insert, select
 
+from app.engine.recipe import MAX_CLASSES
 from app.logs.arrays import Floats
 from app.logs.curve import Curve
 from app.logs.dataset import Dataset
@@ -24,6 +25,7 @@ from app.storage.tables.data import CurveRow, DatasetRow, WellRow, ZoneRow
 
 
 class StagedCurve(StoredCurve):
+    codes: list[int] | None
     mean: float | None
     minimum: float | None
     maximum: float | None
@@ -74,6 +76,7 @@ def _describe(
             text=curve.text,
             array=curve.array,
             labels=dict(curve.labels) or None,
+            codes=codes_in(values) if curve.discrete else None,
             origin=dict(curve.origin) or None,
             blob=blob,
             blob_column=column,
@@ -81,6 +84,13 @@ def _describe(
         )
         for column, (curve, values) in enumerate(zip(curves, columns, strict=True), first_column)
     ]
+
+
+def codes_in(values: Floats) -> list[int] | None:
+    """The distinct values, if they are whole and few enough to be classes."""
+    distinct = np.unique(values[~np.isnan(values)])
+    whole = np.all((distinct == distinct.round()) & (np.abs(distinct) < 2**31))
+    return [int(code) for code in distinct] if whole and len(distinct) <= MAX_CLASSES else None
 
 
 def _statistics(values: Floats, text: bool) -> dict[str, Any]:

@@ -66,6 +66,8 @@ class CurveRow(ProjectPart):
     text: Mapped[bool]
     array: Mapped[str | None]
     labels: Mapped[dict[str, Any] | None]
+    codes: Mapped[list[Any] | None]
+    """The classes that a discrete curve holds."""
     origin: Mapped[dict[str, Any] | None]
     blob: Mapped[str]
     blob_column: Mapped[int]

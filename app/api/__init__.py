@@ -1,0 +1,1 @@
+"""The JSON routes under /api/v1, one module per resource."""

@@ -1,0 +1,119 @@
+"""A project's facies dictionary, which gives a class one name and colour everywhere."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import cycle
+from typing import Annotated
+
+from pydantic import Field
+from sqlalchemy import Text, cast, func, or_, select
+
+from app.logs.curve import Curve
+from app.logs.families import GROUPS
+from app.services.context import Context, Transaction
+from app.services.fields import Name, Request
+from app.storage.tables.data import CurveRow, ProjectRow
+
+# After Okabe and Ito, then Paul Tol: readers with any common colour blindness tell them apart.
+COLOURS = (
+    "#e69f00", "#0072b2", "#009e73", "#cc79a7", "#56b4e9", "#d55e00",
+    "#f0e442", "#332288", "#999933", "#882255", "#44aa99", "#999999",
+)  # fmt: skip
+_CUSTOMARY = {
+    "sandstone": "#f0e442", "sand": "#f0e442", "shaly sand": "#e69f00", "shale": "#999999",
+    "limestone": "#56b4e9", "dolomite": "#332288", "halite": "#cc79a7", "coal": "#3a3a3a",
+}  # fmt: skip
+_FAMILIES = [family.name for family in GROUPS["Facies"]]
+
+
+class Facies(Request):
+    code: int = Field(ge=-(2**31), le=2**31)
+    label: Annotated[str, Field(max_length=500)] | None = Field(
+        None, description="What the curves call it. Curves with labels match by this, not by code."
+    )
+    name: Name
+    colour: str = Field(pattern="^#[0-9a-fA-F]{6}$")
+
+    @property
+    def key(self) -> str | int:
+        return _key(self.code, self.label)
+
+
+def _key(code: int, label: str | None) -> str | int:
+    return label.casefold() if label else code
+
+
+class Palette:
+    """The classes that users have named or coloured, and default colours for all others."""
+
+    def __init__(self, chosen: Iterable[Facies], found: Iterable[tuple[int, str | None]]) -> None:
+        known = {facies.key: facies for facies in chosen}
+        fresh = {_key(*pair): pair for pair in found if _key(*pair) not in known}
+        used = {facies.colour for facies in known.values()}
+        used |= {_CUSTOMARY[key] for key in fresh if key in _CUSTOMARY}
+        spare = cycle(sorted(COLOURS, key=used.__contains__))
+        for key, (code, label) in fresh.items():
+            known[key] = _default(code, label, _CUSTOMARY.get(str(key)) or next(spare))
+        self.facies = sorted(known.values(), key=lambda facies: (facies.code, facies.name))
+        # A predicted curve carries a facies' new name, and must keep its colour.
+        self._known: dict[str | int, Facies] = {f.name.casefold(): f for f in self.facies} | known
+
+    def style(self, code: int, label: str | None = None, family: str | None = None) -> Facies:
+        """The name and colour of one class of a curve. A flag's 1 is not facies 1."""
+        label = None if label == str(code) else label
+        shared = label or family is None or family in _FAMILIES
+        known = self._known.get(_key(code, label)) if shared else None
+        return known or _default(code, label, COLOURS[code % len(COLOURS)])
+
+    def named(self, curve: Curve) -> Curve:
+        """The curve, with the dictionary's names in its class table."""
+        if curve.text or not curve.discrete or curve.family not in (None, *_FAMILIES):
+            return curve
+        bare = {f.code: f.name for f in self.facies if not f.label and f.name != str(f.code)}
+        own = {code: self.style(code, label).name for code, label in curve.labels.items()}
+        return replace(curve, labels=own or bare)
+
+
+def _default(code: int, label: str | None, colour: str) -> Facies:
+    return Facies.model_construct(code=code, label=label, name=label or str(code), colour=colour)
+
+
+def palette(ctx: Context, project_id: str) -> Palette:
+    with ctx.reading() as db:
+        return _palette(db, db.get(ProjectRow, project_id))
+
+
+def set_facies(ctx: Context, project_id: str, change: Facies) -> list[Facies]:
+    """Names and colours one class, and leaves the others as they are."""
+    with ctx.writing() as db:
+        project = db.get(ProjectRow, project_id)
+        db.lock(project)
+        # The defaults are kept too, or recolouring one class would shift the others' colours.
+        merged = {facies.key: facies for facies in (*_palette(db, project).facies, change)}
+        project.facies = [facies.model_dump() for facies in merged.values()]
+        return _palette(db, project).facies
+
+
+def reset_facies(ctx: Context, project_id: str) -> None:
+    with ctx.writing() as db:
+        db.get(ProjectRow, project_id).facies = []
+
+
+def _palette(db: Transaction, project: ProjectRow) -> Palette:
+    # One curve stands for all that have the same classes. PostgreSQL groups JSON only as text.
+    samples = (
+        select(func.min(CurveRow.id))
+        .filter_by(project_id=project.id, discrete=True)
+        .where(or_(CurveRow.family.in_(_FAMILIES), CurveRow.family.is_(None)))
+        .group_by(cast(CurveRow.codes, Text), cast(CurveRow.labels, Text), CurveRow.family)
+    )
+    query = select(CurveRow.codes, CurveRow.labels, CurveRow.family, CurveRow.run_id)
+    found = sorted(
+        (family is None, run_id is not None, code, (labels or {}).get(str(code), ""))
+        for codes, labels, family, run_id in db.session.execute(
+            query.where(CurveRow.id.in_(samples))
+        )
+        for code in codes or ()
+    )
+    chosen = (Facies.model_construct(**facies) for facies in project.facies)
+    return Palette(chosen, ((code, label or None) for *_, code, label in found))

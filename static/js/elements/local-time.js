@@ -1,0 +1,10 @@
+// An instant in the reader's own time zone.
+
+const format = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+
+customElements.define("local-time", class extends HTMLElement {
+  connectedCallback() {
+    this.style.whiteSpace = "nowrap";
+    this.textContent = format.format(new Date(this.dataset.keep));
+  }
+});
