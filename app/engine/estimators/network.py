@@ -7,7 +7,7 @@ from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin, MultiOutputMixin, RegressorMixin
+from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.multiclass import check_classification_targets
@@ -15,6 +15,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from threadpoolctl import threadpool_limits
 
 from app.engine.estimators import network_solvers as solvers
+from app.engine.estimators.regressor import Regressor
 from app.engine.monitor import Monitor
 from app.engine.perceptron import Activation, Array, Perceptron, run_layers
 from app.logs.refusal import Refusal
@@ -58,8 +59,8 @@ class _Network(BaseEstimator):
             bound = math.sqrt(6 / (sum(layer.shape) - 1))
             layer[:] = rng.uniform(-bound, bound, layer.shape)
 
-        plotted = {"": (x, y)} if monitor else {}
-        if monitor and validation and len(validation[1]):
+        plotted = {"": (x, y)} if monitor and monitor.plots else {}
+        if plotted and validation and len(validation[1]):
             plotted["validation_"] = (np.asarray(validation[0]), validation[1])
         watch = _Watch(self, monitor or Monitor(), network, plotted)
         objective = _objective(network, x, y, self.penalty)
@@ -92,7 +93,7 @@ class _Network(BaseEstimator):
         return run_layers(self.layers_, self.activation, isinstance(self, ClassifierMixin), rows)
 
 
-class NetworkRegressor(MultiOutputMixin, RegressorMixin, _Network):
+class NetworkRegressor(Regressor, _Network):
     """A network that minimises the squared error of one target or several."""
 
     def fit(
@@ -103,16 +104,13 @@ class NetworkRegressor(MultiOutputMixin, RegressorMixin, _Network):
         validation: tuple[ArrayLike, ArrayLike] | None = None,
     ) -> Self:
         """`validation` rows are only reported to `monitor`; they do not steer the fit."""
-        x, targets = validate_data(self, X, y, dtype=np.float64, multi_output=True, y_numeric=True)
-        self._flat = targets.ndim == 1
-        targets = targets.reshape(len(x), -1)
+        x, targets = self._examples(X, y)
         held_out = validation and (validation[0], np.reshape(validation[1], (-1, targets.shape[1])))
         self._train(x, targets, monitor, held_out)
         return self
 
     def predict(self, X: ArrayLike) -> Array:
-        outputs = self._outputs(X)
-        return outputs[:, 0] if self._flat else outputs
+        return self._shaped(self._outputs(X))
 
 
 @dataclass(repr=False, eq=False)

@@ -1,4 +1,4 @@
-"""Everything a formula can do. A missing operand gives a missing result, `where` and `fill` aside."""
+"""Everything a formula can do. Missing values spread, except through `where` and `fill`."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

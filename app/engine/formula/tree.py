@@ -25,7 +25,7 @@ Node = float | Name | Operation
 
 @dataclass(frozen=True)
 class Formula:
-    """`nodes` is the tree with operands before their operation, so walking it needs no recursion."""
+    """`nodes` is the tree, operands before their operation, so walking it needs no recursion."""
 
     text: str
     nodes: tuple[Node, ...]

@@ -1,0 +1,118 @@
+"""Linear regression, partially pooled by well, zone or facies."""
+
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+
+from app.engine.algorithms.base import Algorithm, Task
+from app.engine.algorithms.bayesian import errors_in_curve_units, in_curve_units
+from app.engine.algorithms.serial import serial_parameter
+from app.engine.equations import equation
+from app.engine.fitting import Findings, Fit, Table, Training
+from app.engine.parameters import parameter
+from app.engine.predictors.grouped import GroupedLines, Grouping
+from app.engine.predictors.scaled import Scales, Scaling, expanded
+from app.engine.rows import Column
+from app.logs.arrays import Floats, Ints
+from app.logs.refusal import Refusal
+
+
+class HierarchicalRegression(Algorithm):
+    """A line for each well, zone or facies, where those with few rows borrow from the others."""
+
+    kind: Literal["hierarchical_regression"] = "hierarchical_regression"
+    title: ClassVar[str] = "Hierarchical linear"
+    task: ClassVar[Task] = "regression"
+    group: ClassVar[str] = "Linear"
+
+    group_by: Literal["well", "zone", "facies"] = parameter(
+        "well",
+        "Group By",
+        "What gets a line of its own; one not seen in training gets the population's. For facies, "
+        "add the facies curve to the inputs.",
+    )
+    pooling: Literal["partial", "complete", "none"] = parameter(
+        "partial",
+        "Pooling",
+        "partial learns from the data how alike the groups are. complete fits one line to all of "
+        "them, and none fits each alone.",
+    )
+    vary_slopes: bool = parameter(
+        True,
+        "Slopes Vary",
+        "Groups differ in their slopes too, and not only by a shift.",
+        when={"pooling": ["partial", "none"]},
+    )
+    serial: bool = serial_parameter()
+
+    def check(self, inputs: tuple[Column, ...], targets: tuple[Column, ...]) -> None:
+        self._grouping(inputs)
+
+    def build(self, seed: int) -> Any:
+        from app.engine.estimators.hierarchical import HierarchicalRegressor
+
+        return HierarchicalRegressor(self.pooling, self.vary_slopes, self.serial)
+
+    def fit(self, training: Training) -> Fit:
+        grouping = self._grouping(training.rows.columns)
+        x, columns = grouping.x(training.rows), grouping.columns(training.rows.columns)
+        members, names = grouping.members(training.rows)
+        if (members < 0).all():
+            raise Refusal(
+                "No training row lies in a zone. Import zones for these wells, or group by well.",
+                field="algorithm.group_by",
+            )
+        inputs, targets = Scaling.fit(x, columns), Scaling.fit(training.y, training.targets)
+        scales = Scales(inputs=inputs, targets=targets)
+        estimator = self.build(training.seed).fit(
+            inputs.apply(x, columns), targets.apply(training.y, training.targets), members
+        )
+
+        # Rows outside every zone are fitted as one more group, but predicted by the population.
+        named = estimator.groups_ >= 0
+        standardised = np.hstack([estimator.group_coef_[:, named], estimator.coef_[:, None]])
+        lines = np.dstack([in_curve_units(scales, *each) for each in enumerate(standardised)])
+        groups = [names[at] for at in estimator.groups_[named]]
+        predictor = GroupedLines(grouping=grouping, groups=groups, lines=lines)
+        errors = [errors_in_curve_units(scales, *each) for each in enumerate(estimator.covariance_)]
+        counts = np.bincount(members[members >= 0])[estimator.groups_[named]]
+        return Fit(predictor, self._describe(training, predictor, errors, counts))
+
+    def _grouping(self, inputs: tuple[Column, ...]) -> Grouping:
+        if self.group_by != "facies":
+            return Grouping(by=self.group_by)
+        discrete = [at for at, column in enumerate(inputs) if column.codes]
+        if not discrete or len(inputs) == 1:
+            raise Refusal(
+                "To group by facies, the inputs need a facies curve and at least one log.",
+                field="algorithm.group_by",
+            )
+        return Grouping(by=min(discrete, key=lambda at: inputs[at].family != "Facies"))
+
+    def _describe(
+        self, training: Training, predictor: GroupedLines, errors: list[Floats], counts: Ints
+    ) -> Findings:
+        columns, by = training.rows.columns, predictor.grouping.by
+        terms = [column.label for column in expanded(predictor.grouping.columns(columns))]
+        labels = columns[by].labels if isinstance(by, int) else {}
+        names = {str(code): label for code, label in labels.items()}
+        equations, tables = [], []
+        for at, target in enumerate(training.targets):
+            *lines, population = predictor.lines[:, :, at].tolist()
+            equations.append(equation(target.label, terms, population[1:], population[0]))
+            own = zip(predictor.groups, counts.tolist(), lines, strict=True)
+            tables.append(
+                Table(
+                    title=f"Coefficients of {target.label} by {self.group_by}",
+                    header=[self.group_by.capitalize(), "Rows", "Intercept", *terms],
+                    rows=[
+                        ["Population", len(training.rows), *population],
+                        *[["Its standard error", None, *errors[at]]] * (self.pooling != "none"),
+                        *([names.get(name, name), count, *line] for name, count, line in own),
+                    ],
+                    caption=f"The equation is the population's, used for any other {self.group_by}.",
+                )
+            )
+        alone = f"All rows are of one {self.group_by}, so this is an ordinary linear fit."
+        warnings = [alone] if counts.max() == len(training.rows) else []
+        return Findings(warnings=warnings, equations=equations, tables=tables)
