@@ -1,0 +1,102 @@
+"""Predicts from the nearest of a set of nodes: a self-organizing map, or k-means centres."""
+
+from typing import Annotated, Literal, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field, model_validator
+
+from app.engine.dendrogram import Dendrogram
+from app.engine.predictors.base import Estimate, Predictor, require
+from app.engine.predictors.fields import Indices, Matrix, array_of
+from app.engine.rows import Column, Rows
+from app.logs.arrays import Floats, Ints
+
+LONGEST_SIDE = 100
+MOST_CLUSTERS = 60
+
+Grid = Annotated[NDArray[np.float32], array_of(np.float32, 3)]
+
+
+def memberships(labels: Ints, count: int | None = None) -> Floats:
+    """Shares that give each node wholly to its label, out of `count` classes."""
+    return np.eye(count or labels.max() + 1)[labels]
+
+
+class Nodes(Predictor):
+    """Points in the space of the inputs, each standing for a class. The workbench edits these."""
+
+    weights: Grid
+    """Shape (rows, columns, inputs). Nodes are numbered row by row."""
+    shares: Matrix
+    """Shape (nodes, classes). A node's class is that of its largest share."""
+    dendrogram: Dendrogram | None = None
+    quantization_error: float | None = Field(None, allow_inf_nan=False)
+    topographic_error: float | None = Field(None, allow_inf_nan=False)
+    """None where the nodes have no neighbours, and so are no map."""
+
+    @model_validator(mode="after")
+    def _describes_every_node(self) -> Self:
+        rows, columns, _ = self.weights.shape
+        require(self.weights.size > 0, "it has no nodes")
+        require(max(rows, columns) <= LONGEST_SIDE, f"a side has over {LONGEST_SIDE} nodes")
+        require(len(self.shares) == rows * columns, "each node needs its shares")
+        require((self.shares >= 0).all(), "shares must not be negative")
+        require(np.allclose(self.shares.sum(axis=1), 1), "a node's shares must sum to 1")
+        if tree := self.dendrogram:
+            require(len(tree.costs) == rows * columns - 1, "the dendrogram is of another map")
+            require(not tree.cut(1).any(), "the dendrogram leaves nodes out")
+        return self
+
+    def check(self, columns: tuple[Column, ...], outputs: int) -> None:
+        require(self.weights.shape[2] == len(columns), "each input needs a weight in each node")
+        require(self.shares.shape[1] == outputs, "each class needs a share of each node")
+
+    @property
+    def centres(self) -> Floats:
+        """Shape (nodes, inputs)."""
+        return self.weights.reshape(len(self.shares), -1).astype(np.float64)
+
+    @property
+    def labels(self) -> Ints:
+        labels: Ints = self.shares.argmax(axis=1)
+        return labels
+
+    def closeness(self, x: Floats) -> Floats:
+        """Shape (samples, nodes), largest for each sample's winner. It needs no compiled code."""
+        centres = self.centres
+        scores = x @ centres.T
+        scores -= np.square(centres).sum(axis=1) / 2
+        return scores
+
+
+class Codebook(Nodes):
+    kind: Literal["codebook"] = "codebook"
+
+    def predict(self, rows: Rows) -> Estimate:
+        from app.engine.estimators.som_search import winners
+
+        return Estimate(self.shares.take(winners(self.weights, rows.x).nodes, axis=0))
+
+
+class Committee(Predictor):
+    """Maps that vote, each seeing the columns that `inputs` lists for it."""
+
+    kind: Literal["committee"] = "committee"
+    maps: list[Codebook] = Field(min_length=1)
+    inputs: list[Indices]
+
+    def check(self, columns: tuple[Column, ...], outputs: int) -> None:
+        require(len(self.inputs) == len(self.maps), "each map needs its list of inputs")
+        for member, seen in zip(self.maps, self.inputs, strict=True):
+            require(((seen >= 0) & (seen < len(columns))).all(), "a map reads a missing input")
+            member.check(tuple(columns[at] for at in seen), outputs)
+
+    def predict(self, rows: Rows) -> Estimate:
+        from app.engine.estimators.som_search import Voter, vote
+
+        voters = [
+            Voter(seen, member.weights, member.shares)
+            for member, seen in zip(self.maps, self.inputs, strict=True)
+        ]
+        return Estimate(vote(voters, rows.x))
