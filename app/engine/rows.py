@@ -19,6 +19,8 @@ class Column(BaseModel, frozen=True):
     transform: Transform = "none"
     codes: tuple[int, ...] | None = None
     """The classes seen in training, ascending. None for a continuous column."""
+    labels: dict[int, str] = {}
+    """The names of those classes that have one."""
 
     @property
     def label(self) -> str:
@@ -26,6 +28,9 @@ class Column(BaseModel, frozen=True):
         if self.transform == "pow10":
             return f"10^{self.name}"
         return f"log10({self.name})" if self.transform == "log10" else self.name
+
+    def class_name(self, code: int) -> str:
+        return self.labels.get(code, str(code))
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,6 +13,7 @@ from app.engine.predictors.base import Predictor
 from app.engine.predictors.linear import Linear
 from app.engine.predictors.scaled import Scaled, Scales, Scaling
 from app.engine.rows import Rows
+from app.engine.threads import serial_algebra
 from app.logs.arrays import Floats
 
 
@@ -75,7 +76,9 @@ class Estimated(Standardised):
         return {} if weights is None else {"sample_weight": weights}
 
     def fit_scaled(self, training: Training, scales: Scales) -> Fit:
-        estimator = self.train(self.build(training.seed), training)
+        estimator = self.build(training.seed)
+        with serial_algebra:
+            estimator = self.train(estimator, training)
         predictor = self.export(estimator, training)
         findings = self.describe(estimator, training, Scaled(scales=scales, inner=predictor))
         return Fit(predictor, findings)

@@ -40,7 +40,7 @@ class Predictor(BaseModel, ABC):
     def predict(self, rows: Rows) -> Estimate: ...
 
     def check(self, columns: tuple[Column, ...], outputs: int) -> None:
-        """Raises `ValueError` unless it takes these columns and gives so many targets or classes."""
+        """Raises `ValueError` unless it takes these columns and has so many outputs."""
 
 
 def require(holds: object, problem: str) -> None:

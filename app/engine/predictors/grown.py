@@ -56,7 +56,7 @@ def from_xgboost(booster: Any, link: Link) -> Trees:
 
     sizes = [len(tree["left_children"]) for tree in trees]
     left, conditions = joined("left_children", np.int32), joined("split_conditions", np.float32)
-    weights = np.repeat(grown.get("weight_drop") or np.ones(len(trees)), sizes)
+    kept = model.get("weight_drop") or grown.get("weight_drop") or np.ones(len(trees))
     probe = np.zeros((1, booster.num_features()))
     margin = booster.predict(xgboost.DMatrix(probe, nthread=1), output_margin=True).reshape(-1)
     bare = Trees(
@@ -65,14 +65,14 @@ def from_xgboost(booster: Any, link: Link) -> Trees:
         # XGBoost goes left below the condition, and keeps a leaf's value in the same place.
         threshold=_just_below(conditions),
         missing_right=joined("default_left", np.int8) == 0,
-        values=(conditions * weights)[left == LEAF, None],
+        values=(conditions * np.repeat(kept, sizes))[left == LEAF, None],
         intercept=np.zeros(len(margin)),
         link=link,
         **_numbered_together(
             sizes, joined("split_indices", np.int32), left, joined("right_children", np.int32)
         ),
     )
-    # How the starting score is stored depends on the objective and the version; its effect does not.
+    # The starting score is stored in a form that depends on the objective and the version.
     return bare.model_copy(update={"intercept": margin - bare.scores(probe)[0]})
 
 

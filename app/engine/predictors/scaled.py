@@ -19,7 +19,7 @@ which would be enough to break a tie between two splits or two neighbours the ot
 def expanded(columns: tuple[Column, ...]) -> tuple[Column, ...]:
     """The columns with each discrete one replaced, in its place, by an indicator per class."""
     return tuple(
-        column if code is None else Column(name=f"[{column.name} = {code}]")
+        column if code is None else Column(name=f"[{column.name} = {column.class_name(code)}]")
         for column in columns
         for code in column.codes or [None]
     )
