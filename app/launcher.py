@@ -1,0 +1,130 @@
+"""Starts the server and the workers, and stops all of them together."""
+
+import os
+import signal
+import socket
+import threading
+import webbrowser
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+
+from app.logging_setup import set_up_logging
+from app.logs.refusal import Refusal
+from app.services.context import Context
+from app.settings import PREFIX, Settings
+from app.storage import database
+from workers.broker import Dispatcher
+from workers.supervisor import Supervisor
+
+
+def serve(settings: Settings, *, demo: bool, browser: bool) -> None:
+    import uvicorn
+
+    from app.http.authentication import single_user_token
+    from app.main import create_app
+    from app.services.accounts.users import require_an_admin
+
+    if not (settings.accounts or settings.on_loopback):
+        raise Refusal(
+            f"Listening on {settings.host} needs accounts: set {PREFIX}ACCOUNTS=true "
+            "and add an admin with `wirelearn user add NAME --admin`."
+        )
+    set_up_logging(settings)
+    with (
+        _listen(settings.host, settings.port) as listener,
+        closing(settings.open_store()) as store,
+        closing(Dispatcher(settings)) as dispatcher,
+    ):
+        ctx = Context(store, dispatch=dispatcher)
+        if settings.accounts:
+            password = settings.admin_password
+            require_an_admin(ctx, password.get_secret_value() if password else None)
+        address = _origin(settings, listener) + (_add_demo(ctx) if demo else "/")
+        if not settings.accounts:
+            address += f"{'&' if '?' in address else '?'}token={single_user_token(settings)}"
+        config = uvicorn.Config(
+            create_app(settings, ctx),
+            log_config=None,
+            access_log=False,
+            server_header=False,
+            forwarded_allow_ips=settings.trusted_proxies,
+            timeout_keep_alive=75,
+            timeout_graceful_shutdown=3,
+            ws="none",
+        )
+        with _supervising(settings, ctx, dispatcher):
+            print(f"Wirelearn is at {address}\nPress Ctrl-C to stop it.", flush=True)
+            if browser:
+                threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+            uvicorn.Server(config).run([listener])
+
+
+def work(settings: Settings) -> None:
+    """Runs workers alone, for a server elsewhere."""
+    set_up_logging(settings)
+    with (
+        closing(settings.open_store(migrate=False)) as store,
+        closing(Dispatcher(settings)) as dispatcher,
+    ):
+        if not database.is_current(store.engine):
+            raise Refusal(
+                f"The database at {store.engine.url} is empty or of an older format. "
+                "Start this version's server first."
+            )
+        with _supervising(settings, Context(store, dispatch=dispatcher), dispatcher) as supervisor:
+            print(f"Running {settings.workers} worker(s). Press Ctrl-C to stop.", flush=True)
+            while supervisor.is_alive():
+                supervisor.join(1)  # On Windows, only a timed wait notices Ctrl-C.
+
+
+@contextmanager
+def _supervising(
+    settings: Settings, ctx: Context, dispatcher: Dispatcher
+) -> Iterator[threading.Thread]:
+    """Has workers running until the block ends, which SIGINT and SIGTERM bring about."""
+    stop = threading.Event()
+
+    def supervise() -> None:
+        dispatcher.prepare()
+        Supervisor(settings, ctx).run(stop)
+
+    for stopping in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stopping, signal.default_int_handler)
+    supervisor = threading.Thread(target=supervise)
+    supervisor.start()
+    try:
+        yield supervisor
+    except KeyboardInterrupt:
+        pass
+    finally:
+        for stopping in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(stopping, signal.SIG_IGN)
+        stop.set()
+        supervisor.join()
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, port), family=family, backlog=2048)
+    except OSError as error:
+        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
+        raise Refusal(
+            f"Cannot listen on port {port} of {host}: {cause}. Choose another with --port."
+        ) from None
+    # Connections inherit this. Without it, a reply's body waits 40 ms behind its headers.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def _origin(settings: Settings, listener: socket.socket) -> str:
+    if settings.public_url:
+        return str(settings.public_url).rstrip("/")
+    host = "localhost" if settings.host in ("0.0.0.0", "::") else settings.host
+    return f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+
+
+def _add_demo(ctx: Context) -> str:
+    from app.services.demo import add_demo
+
+    return add_demo(ctx)

@@ -1,0 +1,84 @@
+"""Every setting. Each is read from the environment variable `WIRELEARN_` plus its name."""
+
+import ipaddress
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import platformdirs
+from pydantic import AfterValidator, Field, HttpUrl, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from app.logs.refusal import Refusal
+
+if TYPE_CHECKING:
+    from app.storage.store import Store
+
+PREFIX = "WIRELEARN_"
+
+
+class Settings(BaseSettings):
+    """docs/settings.md says what each one means."""
+
+    model_config = SettingsConfigDict(env_prefix=PREFIX, env_ignore_empty=True, frozen=True)
+
+    data_dir: Annotated[Path, AfterValidator(lambda path: path.expanduser().resolve())] = (
+        platformdirs.user_data_path("wirelearn", appauthor=False)
+    )
+    database_url: SecretStr | None = None
+    blob_url: str | None = None
+    broker_url: SecretStr | None = None
+
+    host: str = "127.0.0.1"
+    port: int = Field(8765, ge=0, le=65535)
+    public_url: HttpUrl | None = None
+    trusted_proxies: str = "127.0.0.1"
+
+    accounts: bool = False
+    token: SecretStr | None = Field(None, min_length=16)
+    admin_password: SecretStr | None = None
+    session_days: float = Field(14, gt=0, le=400)
+
+    workers: int = Field(2, ge=0, le=256)
+    cores: int | None = Field(None, ge=1)
+    time_limit_seconds: float = Field(6 * 3600, gt=0)
+    memory_limit_mb: int | None = Field(None, ge=1)
+    heartbeat_seconds: float = Field(3, gt=0, le=10)
+    warm_up: bool = True
+    plugins: list[str] = []
+
+    upload_limit_mb: int = Field(4096, ge=1)
+    json_limit_mb: int = Field(16, ge=1)
+
+    log_format: Literal["text", "json"] = "text"
+    log_level: Literal["debug", "info", "warning", "error"] = "warning"
+
+    @classmethod
+    def given(cls, **options: Any) -> "Settings":
+        """The environment's settings, overridden by the command-line options that were given."""
+        try:
+            return cls(**{name: value for name, value in options.items() if value is not None})
+        except ValidationError as error:
+            first = error.errors()[0]
+            raise Refusal(f"{PREFIX}{str(first['loc'][0]).upper()}: {first['msg']}.") from None
+
+    @property
+    def on_loopback(self) -> bool:
+        return is_loopback(self.host)
+
+    def open_store(self, *, migrate: bool = True) -> "Store":
+        from app.storage.store import Store
+
+        self.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+        embedded = f"sqlite:///{self.data_dir / 'wirelearn.db'}"
+        database_url = self.database_url.get_secret_value() if self.database_url else embedded
+        store = Store(database_url, self.blob_url or str(self.data_dir / "blobs"))
+        if migrate:
+            store.migrate()
+        return store
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"

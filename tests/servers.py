@@ -1,0 +1,131 @@
+"""Starts Wirelearn as its users do, on a free loopback port."""
+
+import os
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import httpx
+import psutil
+
+ROOT = Path(__file__).parents[1]
+COMMAND = [sys.executable, "-P", "-c", "from app.cli import main; main()"]
+TOKEN = "a-token-for-tests-0123456789"
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def until(condition, seconds=90):
+    """Waits for `condition()` to be true, and returns it."""
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline, f"still false after {seconds} s"
+        time.sleep(0.03)
+    return found
+
+
+def environment(**settings):
+    """This process's environment with only the given settings."""
+    inherited = {
+        name: text for name, text in os.environ.items() if not name.startswith("WIRELEARN")
+    }
+    given = {f"WIRELEARN_{name.upper()}": str(value) for name, value in settings.items()}
+    return inherited | given | {"PYTHONPATH": str(ROOT)}
+
+
+def wirelearn(*arguments, input=None, **settings):
+    """Runs a command to its end."""
+    return subprocess.run(
+        [*COMMAND, *map(str, arguments)],
+        env=environment(**settings),
+        input=input,
+        capture_output=True,
+        text=True,
+        timeout=120,
+    )
+
+
+class Running:
+    """A command that runs until it is stopped, with its output in a file."""
+
+    def __init__(self, log_path, arguments, settings):
+        self.log_path, self.arguments, self.settings = log_path, arguments, settings
+        log_path.parent.mkdir(parents=True, exist_ok=True)
+
+    @property
+    def log(self):
+        return self.log_path.read_text()
+
+    def start(self):
+        with self.log_path.open("a") as log:
+            self.process = psutil.Popen(
+                [*COMMAND, *self.arguments],
+                env=environment(**self.settings),
+                stdout=log,
+                stderr=log,
+            )
+
+    def stop(self):
+        with suppress(psutil.NoSuchProcess):
+            self.process.terminate()
+        self.process.wait(30)
+
+
+class Server(Running):
+    """`http` speaks to /api/v1 with the token; pages are under `url`."""
+
+    def __init__(self, folder, arguments, settings):
+        port = free_port()
+        self.data_dir = Path(folder) / "data"
+        self.url, self.token = f"http://127.0.0.1:{port}", TOKEN
+        self.http = self.client(TOKEN)
+        quick = {"data_dir": self.data_dir, "token": TOKEN, "workers": 1, "warm_up": False}
+        arguments = ["serve", "--no-browser", "--port", str(port), *arguments]
+        super().__init__(Path(folder) / "server.log", arguments, quick | settings)
+
+    def client(self, token=None):
+        return httpx.Client(
+            base_url=f"{self.url}/api/v1",
+            headers={"Authorization": f"Bearer {token}"} if token else {},
+            timeout=120,
+            trust_env=False,
+            verify=False,  # Plain HTTP needs no certificates, and loading them is slow.
+        )
+
+    def start(self):
+        super().start()
+        until(self._healthy)
+
+    def wait(self, run_id, seconds=300):
+        """The run, once it has ended."""
+
+        def ended():
+            run = self.http.get(f"/runs/{run_id}").raise_for_status().json()
+            return run["status"] not in ("queued", "running") and run
+
+        return until(ended, seconds)
+
+    def _healthy(self):
+        assert self.process.poll() is None, self.log
+        with suppress(httpx.TransportError):
+            return self.http.get(f"{self.url}/healthz").is_success
+
+
+@contextmanager
+def running(command):
+    try:
+        command.start()
+        yield command
+    finally:
+        command.stop()
+
+
+def serve(folder, *arguments, **settings):
+    """`with serve(tmp_path, "--demo", workers=2) as server:`. One worker unless told otherwise."""
+    return running(Server(folder, arguments, settings))

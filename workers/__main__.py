@@ -1,0 +1,51 @@
+"""One worker: `python -m workers PARENT_PID WORKER_ID`, as the supervisor starts it."""
+
+import os
+import signal
+import sys
+import threading
+from contextlib import suppress
+
+from sqlalchemy.exc import DBAPIError
+
+from app.logging_setup import set_up_logging
+from app.services.context import Context
+from app.services.jobs import workforce
+from app.settings import Settings
+from workers.broker import TASK, Dispatcher, celery_app
+from workers.lifetime import when_gone
+from workers.worker import Worker
+
+
+def main(parent_pid: int, worker_id: str) -> None:
+    settings = Settings()
+    set_up_logging(settings)
+    ctx = Context(settings.open_store(migrate=False), dispatch=Dispatcher(settings))
+    worker = Worker(settings, ctx, worker_id)
+
+    def consume() -> None:
+        celery = celery_app(settings)
+        celery.task(name=TASK)(lambda run_id: worker.execute(run_id))
+        worker.wait_until_ready()
+        celery.WorkController(
+            hostname=worker_id, pool_cls="solo", concurrency=1, without_heartbeat=True
+        ).start()
+
+    # Celery gets a thread, so that this one can beat, and stop in the middle of a task.
+    consumer = threading.Thread(target=consume, daemon=True)
+    consumer.start()
+    stop = threading.Event()
+    signal.signal(signal.SIGTERM, lambda *_: stop.set())
+    when_gone(parent_pid, stop.set)
+    while consumer.is_alive() and not stop.is_set():
+        with suppress(DBAPIError):
+            workforce.beat(ctx.store, worker_id)
+        stop.wait(settings.heartbeat_seconds)
+    worker.stop()
+    with suppress(DBAPIError):
+        workforce.retire(ctx, worker_id, None if stop.is_set() else "its worker died")
+    os._exit(0)  # Celery's threads would hold up an ordinary exit.
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]), sys.argv[2])

@@ -1,0 +1,13 @@
+"""Fills numba's cache at the lowest priority, so that a user's first run compiles nothing."""
+
+import sys
+
+import psutil
+
+from app.engine.warming import warm_up
+from workers.lifetime import exit_with
+
+if __name__ == "__main__":
+    exit_with(int(sys.argv[1]))
+    psutil.Process().nice(psutil.IDLE_PRIORITY_CLASS if sys.platform == "win32" else 19)
+    warm_up()
