@@ -7,7 +7,7 @@ from app.api.parameters import Force, Paged
 from app.http.dependencies import Ctx
 from app.services import catalogue, demo, facies, projects
 from app.services.catalogue import Offer
-from app.services.facies import Facies
+from app.services.facies import Facies, FaciesChange
 from app.services.paging import Page
 from app.services.projects import Project, ProjectName
 
@@ -62,7 +62,7 @@ def list_facies(ctx: Ctx, project_id: str) -> list[Facies]:
 
 
 @router.patch("/projects/{project_id}/facies")
-def set_facies(ctx: Ctx, project_id: str, body: Facies) -> list[Facies]:
+def set_facies(ctx: Ctx, project_id: str, body: FaciesChange) -> list[Facies]:
     """Names and colours one class."""
     return facies.set_facies(ctx, project_id, body)
 

@@ -1,10 +1,12 @@
 """What a project's slots can be filled with."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from pydantic import BaseModel, Field
 from sqlalchemy import Integer, cast, func, select
 
+from app.engine.algorithms.base import Task
 from app.engine.recipe import Slot
 from app.logs.families import FAMILIES
 from app.services.context import Context
@@ -30,7 +32,7 @@ class Offer(BaseModel):
 
 
 def offers(ctx: Context, project_id: str) -> list[Offer]:
-    """Curve names, arrays, families, groups, zone sets and depth, each kind in alphabetical order."""
+    """Curve names, arrays, families, groups, zone sets and depth, each kind sorted by name."""
     with ctx.reading() as db:
         db.get(ProjectRow, project_id)
         name = func.coalesce(CurveRow.array, CurveRow.name)
@@ -68,3 +70,16 @@ def _families(curves: list[Offer]) -> list[Offer]:
                 offer = curve.model_copy(update={"by": by, "value": value, "unit": family.unit})
                 found[offer.key] = offer
     return list(found.values())
+
+
+def task_for(ctx: Context, project_id: str, targets: Sequence[Slot]) -> Task | None:
+    """Classification for a discrete target, regression for another; None while there is none."""
+    if not targets:
+        return None
+    slot = targets[0]
+    families = [f.name for f in FAMILIES.values() if slot.value in (f.name, f.group)]
+    matches = CurveRow.name == slot.value if slot.by == "name" else CurveRow.family.in_(families)
+    with ctx.reading() as db:
+        query = select(CurveRow.discrete).filter_by(project_id=db.get(ProjectRow, project_id).id)
+        discrete = db.session.scalar(query.where(matches, CurveRow.count > 0).limit(1))
+    return "classification" if discrete else "regression"

@@ -33,7 +33,7 @@ class DatasetSummary(View, validate_by_name=True):
 
 class DatasetView(DatasetSummary):
     depth_name: str
-    curves: list[CurveView] = []
+    curves: list[CurveView] = Field([])
 
 
 class HeaderLine(View):

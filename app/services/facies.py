@@ -2,37 +2,35 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from itertools import cycle
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import BaseModel, Field
 from sqlalchemy import Text, cast, func, or_, select
 
+from app.logs.colours import facies_colour, palette_colour
 from app.logs.curve import Curve
 from app.logs.families import GROUPS
 from app.services.context import Context, Transaction
 from app.services.fields import Name, Request
 from app.storage.tables.data import CurveRow, ProjectRow
 
-# After Okabe and Ito, then Paul Tol: readers with any common colour blindness tell them apart.
-COLOURS = (
-    "#e69f00", "#0072b2", "#009e73", "#cc79a7", "#56b4e9", "#d55e00",
-    "#f0e442", "#332288", "#999933", "#882255", "#44aa99", "#999999",
-)  # fmt: skip
-_CUSTOMARY = {
-    "sandstone": "#f0e442", "sand": "#f0e442", "shaly sand": "#e69f00", "shale": "#999999",
-    "limestone": "#56b4e9", "dolomite": "#332288", "halite": "#cc79a7", "coal": "#3a3a3a",
-}  # fmt: skip
 _FAMILIES = [family.name for family in GROUPS["Facies"]]
 
 
-class Facies(Request):
+class FaciesChange(Request):
     code: int = Field(ge=-(2**31), le=2**31)
     label: Annotated[str, Field(max_length=500)] | None = Field(
         None, description="What the curves call it. Curves with labels match by this, not by code."
     )
-    name: Name
-    colour: str = Field(pattern="^#[0-9a-fA-F]{6}$")
+    name: Name | None = None
+    colour: Annotated[str, Field(pattern="^#[0-9a-fA-F]{6}$")] | None = None
+
+
+class Facies(BaseModel):
+    code: int
+    label: str | None
+    name: str
+    colour: str
 
     @property
     def key(self) -> str | int:
@@ -48,12 +46,10 @@ class Palette:
 
     def __init__(self, chosen: Iterable[Facies], found: Iterable[tuple[int, str | None]]) -> None:
         known = {facies.key: facies for facies in chosen}
-        fresh = {_key(*pair): pair for pair in found if _key(*pair) not in known}
-        used = {facies.colour for facies in known.values()}
-        used |= {_CUSTOMARY[key] for key in fresh if key in _CUSTOMARY}
-        spare = cycle(sorted(COLOURS, key=used.__contains__))
-        for key, (code, label) in fresh.items():
-            known[key] = _default(code, label, _CUSTOMARY.get(str(key)) or next(spare))
+        for code, label in found:
+            if _key(code, label) not in known:
+                colour = facies_colour(label or "", [facies.colour for facies in known.values()])
+                known[_key(code, label)] = _default(code, label, colour)
         self.facies = sorted(known.values(), key=lambda facies: (facies.code, facies.name))
         # A predicted curve carries a facies' new name, and must keep its colour.
         self._known: dict[str | int, Facies] = {f.name.casefold(): f for f in self.facies} | known
@@ -63,7 +59,7 @@ class Palette:
         label = None if label == str(code) else label
         shared = label or family is None or family in _FAMILIES
         known = self._known.get(_key(code, label)) if shared else None
-        return known or _default(code, label, COLOURS[code % len(COLOURS)])
+        return known or _default(code, label, palette_colour(code))
 
     def named(self, curve: Curve) -> Curve:
         """The curve, with the dictionary's names in its class table."""
@@ -75,7 +71,7 @@ class Palette:
 
 
 def _default(code: int, label: str | None, colour: str) -> Facies:
-    return Facies.model_construct(code=code, label=label, name=label or str(code), colour=colour)
+    return Facies(code=code, label=label, name=label or str(code), colour=colour)
 
 
 def palette(ctx: Context, project_id: str) -> Palette:
@@ -83,13 +79,18 @@ def palette(ctx: Context, project_id: str) -> Palette:
         return _palette(db, db.get(ProjectRow, project_id))
 
 
-def set_facies(ctx: Context, project_id: str, change: Facies) -> list[Facies]:
+def set_facies(ctx: Context, project_id: str, change: FaciesChange) -> list[Facies]:
     """Names and colours one class, and leaves the others as they are."""
     with ctx.writing() as db:
         project = db.get(ProjectRow, project_id)
         db.lock(project)
+        known = _palette(db, project)
+        old = known.style(change.code, change.label)
+        new = old.model_copy(
+            update=change.model_dump(include={"name", "colour"}, exclude_none=True)
+        )
         # The defaults are kept too, or recolouring one class would shift the others' colours.
-        merged = {facies.key: facies for facies in (*_palette(db, project).facies, change)}
+        merged = {facies.key: facies for facies in (*known.facies, new)}
         project.facies = [facies.model_dump() for facies in merged.values()]
         return _palette(db, project).facies
 
@@ -115,5 +116,5 @@ def _palette(db: Transaction, project: ProjectRow) -> Palette:
         )
         for code in codes or ()
     )
-    chosen = (Facies.model_construct(**facies) for facies in project.facies)
+    chosen = (Facies(**facies) for facies in project.facies)
     return Palette(chosen, ((code, label or None) for *_, code, label in found))

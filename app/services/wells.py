@@ -34,7 +34,7 @@ class WellView(View):
     project_id: str
     name: str
     uwi: str
-    datasets: list[DatasetSummary] = []
+    datasets: list[DatasetSummary] = Field([])
 
 
 def matching_wells(project_id: str, search: str) -> Select[WellRow]:
@@ -100,7 +100,7 @@ def merge_wells(ctx: Context, well_id: str, into_id: str) -> WellView:
 
 
 def _move_zones(db: Transaction, well: WellRow, into: WellRow) -> None:
-    # Two versions of one zone set would overlap, so the second keeps apart under its old well's name.
+    # Two versions of one zone set would overlap, so the second takes its old well's name.
     taken = select(ZoneRow.zone_set).filter_by(well_id=into.id).distinct()
     moving = update(ZoneRow).filter_by(well_id=well.id)
     clashing = moving.where(ZoneRow.zone_set.in_(db.session.scalars(taken).all()))

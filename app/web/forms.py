@@ -40,9 +40,9 @@ def _properties(model: type[BaseModel]) -> dict[str, dict[str, Any]]:
     }
 
 
-def controls_of(model: BaseModel, path: str | None = None) -> list[Control]:
-    """A control for each parameter that applies, holding the model's value."""
-    values = model.model_dump(mode="json")
+def controls_of(model: BaseModel, path: str | None = None, **facts: Any) -> list[Control]:
+    """A control for each parameter that applies, given the other parameters and `facts`."""
+    values = model.model_dump(mode="json") | facts
     return [
         _control(name, field, values[name], path)
         for name, field in _properties(type(model)).items()

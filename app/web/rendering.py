@@ -2,14 +2,19 @@
 
 import math
 from functools import cache
-from typing import Any
+from typing import Annotated, Any
 
+from fastapi import Query
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jsonpointer import escape
 
 from app.resources import STATIC, TEMPLATES
 from app.services.context import Context
 from app.services.projects import get_project
+
+Offset = Annotated[int, Query(ge=0, le=10**9)]
+Search = Annotated[str, Query(max_length=200)]
 
 _SHARED_STYLES = ("app.css", "components.css", "shell.css")
 
@@ -27,6 +32,11 @@ def count(amount: int, noun: str, plural: str = "") -> str:
     return f"{amount:,} {noun if amount == 1 else plural or noun + 's'}"
 
 
+def pointer(*parts: str | int) -> str:
+    """A JSON Pointer. Curve and family names may hold a slash."""
+    return "".join("/" + escape(str(part)) for part in parts)
+
+
 @cache
 def stylesheets() -> list[str]:
     """Every sheet, the shared ones first, since a fragment may turn up on any page."""
@@ -42,7 +52,7 @@ templates = Environment(
     lstrip_blocks=True,
 )
 templates.filters.update(number=number, count=count)
-templates.globals.update(stylesheets=stylesheets)
+templates.globals.update(stylesheets=stylesheets, pointer=pointer)
 templates.policies["json.dumps_kwargs"] = {}
 
 

@@ -15,7 +15,8 @@ function bodyFor(element) {
 }
 
 async function send(element) {
-  const { api: call, confirm: question, then: next, done } = element.dataset;
+  const { api: call, confirm: question, then, owns, done } = element.dataset;
+  const next = owns === location.pathname ? document.querySelector(".rail [aria-current]").href : then;
   if (element.ariaBusy) return; // A double click must not start two runs.
   if (question && !(await confirmed(question, element.dataset.action ?? "Delete"))) return;
   const [method, url] = call.split(" ");
@@ -30,10 +31,8 @@ async function send(element) {
     }
     if (done) toast(done);
     delete element.dataset.typed;
-    if (element.matches("form")) {
-      document.activeElement.closest("form") === element && element.reset();
-      element.closest(".dialog:not([data-live])")?.closest("dialog").close();
-    }
+    if (element.matches("form") && element.contains(document.activeElement)) document.activeElement.blur();
+    if (element.matches("form") || owns) element.closest(".dialog:not([data-live])")?.closest("dialog").close();
   }, element);
   element.ariaBusy = null;
 }
@@ -67,14 +66,18 @@ document.addEventListener("change", ({ target: control }) => {
   if (!control.matches(CONTROLS)) return;
   if (control.matches("[data-edit], [data-api]") && !control.validity.valid) {
     showError(new Error(control.validationMessage), control);
-  } else if (control.dataset.edit) {
-    const value = valueOf(control);
-    const removes = value === null && "remove" in control.dataset;
-    const path = control.dataset.edit;
-    patchDraft([removes ? { op: "remove", path } : { op: control.dataset.op ?? "add", path, value }], control);
-  } else if (control.dataset.api) send(control);
+  } else if (control.matches("[data-edit], [data-patch]")) patchDraft(editOf(control), control);
+  else if (control.dataset.api) send(control);
   else if (control.type !== "search") query(control);
 });
+
+function editOf(control) {
+  const { patch = "[]", edit: path, op = "add" } = control.dataset;
+  if (!path) return JSON.parse(patch);
+  const value = valueOf(control);
+  const removes = value === null && "remove" in control.dataset;
+  return [...JSON.parse(patch), removes ? { op: "remove", path } : { op, path, value }];
+}
 
 function query(control) {
   const holder = control.closest("form[data-query], :is(input, select)[data-query]");

@@ -1,0 +1,162 @@
+"""What a run would do with an experiment, shown before it starts."""
+
+from collections import Counter
+from dataclasses import replace
+
+from pydantic import BaseModel, Field
+from sqlalchemy import select
+
+from app.engine.recipe import STEPS, Choice, Entry, Slot, Step
+from app.engine.results import ClassCount, Ledger
+from app.engine.samples.preview import ledger
+from app.engine.samples.slots import Source, Supply, supplies
+from app.logs.curve import Curve
+from app.logs.dataset import Dataset
+from app.logs.families import unit_of
+from app.logs.well import Well
+from app.services.context import Context, NotFound
+from app.services.experiments import Experiment
+from app.services.loading import load_datasets
+from app.services.paging import Page, Paging
+from app.storage.tables.data import DatasetRow, ProjectRow, WellRow
+
+_DATASETS_SAMPLED_FOR_CLASSES = 200
+
+
+class Placed(BaseModel):
+    """A dataset that is in one of the steps."""
+
+    well: str
+    name: str
+    rows: int
+
+
+class Option(BaseModel):
+    choice: Choice
+    label: str
+    unit: str
+
+
+class SlotPlan(BaseModel):
+    slot: Slot
+    is_target: bool
+    used: Option | None
+    problem: str | None
+    matches: list[Option] = Field(description="The curves that match the slot, best first.")
+
+
+class EntryPlan(BaseModel):
+    entry: Entry
+    well: str
+    dataset: str
+    rows: int
+    slots: list[SlotPlan]
+    curves: list[Option] = Field(description="Every curve of the well, as any may be chosen.")
+
+
+def placed(ctx: Context, experiment: Experiment) -> dict[str, Placed]:
+    """The experiment's datasets by id."""
+    ids = {entry.dataset_id for step in STEPS for entry in experiment.entries(step)}
+    query = select(DatasetRow.id, WellRow.name, DatasetRow.name, DatasetRow.rows).join(WellRow)
+    with ctx.reading() as db:
+        project = db.get(ProjectRow, experiment.project_id)
+        rows = db.session.execute(query.where(DatasetRow.project_id == project.id))
+        return {id: Placed(well=w, name=name, rows=n) for id, w, name, n in rows if id in ids}
+
+
+def caution(ctx: Context, experiment: Experiment) -> str | None:
+    """Says so where the algorithm scales badly to the training rows."""
+    if experiment.algorithm is None:
+        return None
+    datasets = placed(ctx, experiment)
+    ids = datasets.keys() & {entry.dataset_id for entry in experiment.active("train")}
+    rows = sum(datasets[id].rows for id in ids)
+    rows = min(rows, experiment.preparation.max_rows or rows)
+    return experiment.algorithm.caution(rows, len(experiment.inputs)) if rows else None
+
+
+def plan(ctx: Context, experiment: Experiment, step: Step, paging: Paging) -> Page[EntryPlan]:
+    entries = experiment.entries(step)
+    shown = entries[paging.offset :][: paging.limit]
+    loaded = load_datasets(ctx, experiment.project_id, (entry.dataset_id for entry in shown))
+    items = [
+        EntryPlan(
+            entry=entry,
+            well=well.name,
+            dataset=own.name,
+            rows=own.rows,
+            slots=[_slot(supply, own) for supply in supplies(experiment, step, entry, well)],
+            curves=_options(well, own),
+        )
+        for entry, (well, own) in zip(shown, loaded, strict=True)
+    ]
+    return Page(items=items, total=len(entries))
+
+
+def _slot(supply: Supply, own: Dataset) -> SlotPlan:
+    whole = supply.slot.by == "array"
+    matches = (_option(source, own, whole) for source in supply.candidates)
+    return SlotPlan(
+        slot=supply.slot,
+        is_target=supply.is_target,
+        used=_option(supply.sources[0], own, whole) if supply.sources else None,
+        problem=supply.problem,
+        matches=list({option.label: option for option in matches}.values()),
+    )
+
+
+def _options(well: Well, own: Dataset) -> list[Option]:
+    datasets = sorted(well.datasets, key=lambda dataset: dataset is not own)
+    return [_option(Source(d, c), own) for d in datasets for c in d.curves if not c.array]
+
+
+def _option(source: Source, own: Dataset, whole_array: bool = False) -> Option:
+    dataset, curve = source
+    name = curve.array if whole_array and curve.array else curve.name
+    return Option(
+        choice=Choice(curve=name[:200], dataset_id=None if dataset is own else dataset.id),
+        label=name if dataset is own else f"{name} ({dataset.name})",
+        unit=curve.unit,
+    )
+
+
+def find_entry(experiment: Experiment, step: Step, dataset_id: str) -> tuple[int, Entry]:
+    for position, entry in enumerate(experiment.entries(step)):
+        if entry.dataset_id == dataset_id:
+            return position, entry
+    raise NotFound(f"That dataset is no longer in {step.title()}.")
+
+
+def count_rows(ctx: Context, experiment: Experiment, step: Step, dataset_id: str) -> Ledger:
+    _, entry = find_entry(experiment, step, dataset_id)
+    [(well, _)] = load_datasets(ctx, experiment.project_id, [dataset_id])
+    return ledger(experiment, step, entry, well)
+
+
+def filter_curves(ctx: Context, experiment: Experiment, dataset_id: str) -> dict[str, Curve]:
+    """What a dataset's filter can name: its well's curves and its depth, each in its real unit."""
+    [(well, own)] = load_datasets(ctx, experiment.project_id, [dataset_id])
+    curves = [curve for dataset in (own, *well.datasets) for curve in dataset.curves]
+    found: dict[str, Curve] = {}
+    for curve in (*curves, own.depth):
+        if not curve.array and curve.name not in found:
+            found[curve.name] = replace(curve, unit=unit_of(curve))
+    return found
+
+
+def target_classes(
+    ctx: Context, experiment: Experiment, *, lumped: bool = True
+) -> list[ClassCount]:
+    """The classes of the target in the training datasets."""
+    preparation = experiment.preparation.model_copy(update={} if lumped else {"lumping": {}})
+    recipe = experiment.model_copy(update={"preparation": preparation})
+    entries = experiment.active("train")[:_DATASETS_SAMPLED_FOR_CLASSES]
+    loaded = load_datasets(ctx, experiment.project_id, (entry.dataset_id for entry in entries))
+    found: dict[str, ClassCount] = {}
+    rows: Counter[str] = Counter()
+    for entry, (well, _) in zip(entries, loaded, strict=True):
+        for counted in ledger(recipe, "train", entry, well).classes:
+            found.setdefault(counted.key, counted)
+            rows[counted.key] += counted.rows
+    ordered = sorted(found.values(), key=lambda counted: counted.code)
+    return [counted.model_copy(update={"rows": rows[counted.key]}) for counted in ordered]

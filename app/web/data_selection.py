@@ -1,0 +1,47 @@
+"""The first tab: slots, the three steps' datasets and the project tree."""
+
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Query
+from fastapi.responses import HTMLResponse
+
+from app.engine.recipe import STEPS
+from app.http.dependencies import Ctx
+from app.services import catalogue, planning, wells
+from app.services.wells import WellSearch
+from app.web.drafts import Draft, draft_page
+from app.web.rendering import Search
+
+router = APIRouter(prefix="/experiments/{experiment_id}")
+
+
+@router.get("/data")
+def data_selection(
+    ctx: Ctx, draft: Draft, search: Search = "", shown: Annotated[int, Query(ge=1, le=5000)] = 100
+) -> HTMLResponse:
+    """`shown` bounds each list, so that a field of a thousand wells stays quick."""
+    return draft_page(
+        ctx,
+        draft,
+        "experiments/data.html",
+        tab="data",
+        search=search,
+        shown=shown,
+        wells=wells.list_wells(ctx, draft.project_id, WellSearch(search=search, limit=shown)),
+        placed=planning.placed(ctx, draft),
+        members={step: {entry.dataset_id for entry in draft.entries(step)} for step in STEPS},
+    )
+
+
+@router.get("/slots/{role}")
+def slot_dialog(
+    ctx: Ctx,
+    draft: Draft,
+    role: Literal["targets", "inputs"],
+    by: Literal["name", "family", "group"] = "name",
+) -> HTMLResponse:
+    kinds = {"name", "array"} if by == "name" else {by}
+    kinds |= {"depth", "zone"} if by == "name" and role == "inputs" else set()
+    offers = [offer for offer in catalogue.offers(ctx, draft.project_id) if offer.by in kinds]
+    offers.sort(key=lambda offer: offer.by in ("depth", "zone"))
+    return draft_page(ctx, draft, "experiments/slots.html", role=role, by=by, offers=offers)

@@ -1,0 +1,1 @@
+"""Wirelearn beside its alternatives. Run one as `python -m benchmarks.NAME`."""
