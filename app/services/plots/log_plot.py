@@ -4,12 +4,25 @@ from base64 import b64encode
 from typing import Annotated, Literal
 
 import numpy as np
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, PlainSerializer, PlainValidator, WithJsonSchema
 
 from app.logs.arrays import Floats
 from app.services.plots.chart import ClassStyle
 
-Packed = Annotated[str, Field(description="Little-endian float32 in base64. NaN is missing.")]
+
+def _pack(values: Floats) -> str:
+    with np.errstate(over="ignore"):
+        return b64encode(values.astype("<f4").tobytes()).decode()
+
+
+Packed = Annotated[
+    Floats,
+    PlainValidator(np.asarray),
+    PlainSerializer(_pack),
+    WithJsonSchema(
+        {"type": "string", "description": "Little-endian float32 in base64. NaN is missing."}
+    ),
+]
 
 
 class Trace(BaseModel):
@@ -25,6 +38,10 @@ class Trace(BaseModel):
     left: float = 0
     right: float = 1
     log: bool = False
+    scale: str = Field("", exclude=True)
+    """Traces of one track that name the same scale are fitted together."""
+    standard: bool = Field(False, exclude=True)
+    """Whether `left` and `right` are the family's."""
 
 
 class Track(BaseModel):
@@ -58,8 +75,3 @@ class LogPlot(BaseModel):
     depth_unit: str
     wells: list[WellPanel]
     flatten: str | None = Field(None, description="The zone whose top is drawn level.")
-
-
-def pack(values: Floats) -> str:
-    with np.errstate(over="ignore"):
-        return b64encode(values.astype("<f4").tobytes()).decode()

@@ -1,0 +1,46 @@
+"""The colours that a project's facies and zones have in every plot."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from app.logs.arrays import Floats
+from app.services.context import Context
+from app.services.facies import COLOURS, Palette, palette
+from app.services.plots.chart import ClassStyle
+from app.services.zones import zone_sets
+
+PREDICTED = "#d55e00"
+
+
+def nth_colour(position: int) -> str:
+    return COLOURS[position % len(COLOURS)]
+
+
+def codes_of(*columns: Floats) -> list[int]:
+    codes = np.unique(np.concatenate(columns))
+    return [int(code) for code in codes[np.isfinite(codes)]]
+
+
+@dataclass(frozen=True)
+class Styles:
+    palette: Palette
+    zones: dict[str, int]
+    """Each zone's place from the top of its set."""
+
+    @classmethod
+    def of(cls, ctx: Context, project_id: str) -> Self:
+        sets = zone_sets(ctx, project_id).values()
+        places = {name: place for zones in sets for place, name in enumerate(zones)}
+        return cls(palette(ctx, project_id), places)
+
+    def zone(self, name: str) -> str:
+        return nth_colour(self.zones.get(name, 0))
+
+    def classes(
+        self, codes: Iterable[int], labels: Mapping[int, str], family: str | None
+    ) -> list[ClassStyle]:
+        styles = {code: self.palette.style(code, labels.get(code), family) for code in codes}
+        return [ClassStyle(code=c, name=s.name, colour=s.colour) for c, s in styles.items()]

@@ -1,0 +1,3 @@
+import { ChartElement } from "../plots/chart.js";
+
+customElements.define("wl-chart", ChartElement);

@@ -1,0 +1,3 @@
+import { LogElement } from "../plots/log.js";
+
+customElements.define("wl-log", LogElement);

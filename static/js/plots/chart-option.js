@@ -1,0 +1,161 @@
+// Puts a Chart, and the page's theme, in ECharts' terms.
+
+import { clamp, extent, format, roundStep } from "./numbers.js";
+import { ink, ramp } from "./theme.js";
+
+const SHADES = 16;
+
+export function themeOption(theme) {
+  const font = { fontSize: theme.size, fontFamily: theme.family };
+  const axis = {
+    axisLine: { show: true, onZero: false, lineStyle: { color: theme.muted } },
+    axisTick: { lineStyle: { color: theme.muted } },
+    axisLabel: { ...font, color: theme.muted, hideOverlap: true },
+    nameTextStyle: { ...font, color: theme.text },
+    splitLine: { lineStyle: { color: theme.line, opacity: 0.6 } },
+  };
+  const textStyle = { ...font, color: theme.text };
+  return {
+    animation: false,
+    color: [theme.accent],
+    textStyle,
+    valueAxis: axis,
+    logAxis: axis,
+    categoryAxis: axis,
+    visualMap: { textStyle },
+    legend: { textStyle, pageTextStyle: textStyle, pageIconColor: theme.text, pageIconSize: theme.size },
+    // Drawn on the canvas, so that no name from a file is ever read as HTML.
+    tooltip: {
+      renderMode: "richText", confine: true, textStyle,
+      backgroundColor: theme.surface, borderColor: theme.line,
+    },
+  };
+}
+
+const titled = ({ label, unit }) => (unit ? `${label} (${unit})` : label);
+
+/** Round limits that take in the values. */
+function limits(axis, arrays) {
+  let [low, high] = extent(axis.log ? arrays.map((values) => values.filter((v) => v > 0)) : arrays);
+  if (low > high) [low, high] = [1, 1];
+  if (axis.log) {
+    if (high / low < 5) return { min: axis.min ?? low / 1.1, max: axis.max ?? high * 1.1 };
+    const min = axis.min ?? 10 ** Math.floor(Math.log10(low));
+    return { min, max: axis.max ?? 10 ** Math.ceil(Math.log10(high)) };
+  }
+  if (low === high) [low, high] = [low - 0.5, high + 0.5];
+  const step = roundStep((high - low) / 16);
+  return {
+    min: axis.min ?? Math.floor(low / step) * step,
+    max: axis.max ?? Math.ceil(high / step) * step,
+  };
+}
+
+function axisOption(axis, range, theme) {
+  const common = { name: titled(axis), nameLocation: "middle", inverse: axis.reverse };
+  if (axis.categories) {
+    const axisLabel = { interval: 0, width: 11 * theme.size, overflow: "truncate" };
+    return { ...common, type: "category", data: axis.categories, axisLabel };
+  }
+  // An end that falls between two ticks would crowd its neighbour's label.
+  const step = roundStep((range.max - range.min) / 7);
+  const onTick = (value) => axis.log || Math.abs(value / step - Math.round(value / step)) < 1e-6;
+  const axisLabel = { formatter: format, showMinLabel: onTick(range.min), showMaxLabel: onTick(range.max) };
+  const ticks = axis.log ? { type: "log" } : { type: "value", minInterval: step, maxInterval: step };
+  return { ...common, ...range, ...ticks, nameGap: 2.1 * theme.size, axisLabel };
+}
+
+/** Points go in one series per colour, which ECharts draws far faster than a colour per point. */
+function pointSeries(series, chart, theme, shading, highlighted) {
+  const groups = new Map();
+  const groupOf = (shade) => {
+    if (!series.shade) return { name: series.name, colour: series.colour ?? theme.accent };
+    const found = chart.classes?.find(({ code }) => code === shade);
+    if (chart.classes || !Number.isFinite(shade)) return found ?? { name: "", colour: theme.muted };
+    return { name: "", colour: ramp(Math.round(shading(shade) * SHADES) / SHADES) };
+  };
+  const chosen = highlighted && new Set(highlighted);
+  series.x.forEach((x, at) => {
+    const y = series.y[at];
+    if (!Number.isFinite(x) || !Number.isFinite(y)) return;
+    if ((chart.x.log && x <= 0) || (chart.y.log && y <= 0)) return;
+    const group = { ...groupOf(series.shade?.[at]), faded: Boolean(chosen && !chosen.has(at)) };
+    const key = `${group.name} ${group.colour} ${group.faded}`;
+    if (!groups.has(key)) groups.set(key, { ...group, data: [] });
+    groups.get(key).data.push([x, y]);
+  });
+  const total = chart.series.reduce((sum, { x }) => sum + x.length, 0);
+  const [symbolSize, opacity] = total > 2500 ? [3, 0.55] : total > 400 ? [4, 0.65] : [6, 0.8];
+  return [...groups.values()]
+    .sort((a, b) => b.data.length - a.data.length)
+    .map(({ name, colour, faded, data }) => ({
+      type: "scatter", name, data, symbolSize, large: true, largeThreshold: 50, progressive: 0,
+      silent: total > 400, z: faded ? 1 : 2,
+      itemStyle: { color: colour, opacity: faded ? 0.08 : chosen ? 0.9 : opacity },
+    }));
+}
+
+function otherSeries(series, chart, theme) {
+  const { name, kind } = series;
+  const color = series.colour ? ink(series.colour, theme) : theme.accent;
+  const data = Array.from(series.x, (x, at) => [x, series.y[Math.min(at, series.y.length - 1)]]);
+  if (kind === "bars") return { type: "bar", name, data, color, barMaxWidth: 1.5 * theme.size };
+  const lineStyle = { width: 1.6, type: series.dashed ? "dashed" : "solid" };
+  const line = { type: "line", name, data, color, lineStyle, showSymbol: data.length === 1 };
+  if (kind === "line") return line;
+  return { ...line, step: "end", areaStyle: { opacity: 0.25 / chart.series.length } };
+}
+
+function guideSeries(guide, { min, max }, theme) {
+  const data = [min, max].map((x) => [x, guide === "identity" ? x : 0]);
+  const lineStyle = { color: theme.text, width: 1, type: "dashed" };
+  return { type: "line", data, lineStyle, symbol: "none", silent: true, z: 3, tooltip: { show: false } };
+}
+
+function colourBar(axis, { min, max }, theme) {
+  const color = Array.from({ length: 9 }, (_, stop) => ramp(stop / 8));
+  return {
+    type: "continuous", seriesIndex: [], hoverLink: false, inRange: { color }, orient: "horizontal",
+    top: 0, right: theme.size, padding: 2, itemWidth: 0.8 * theme.size, itemHeight: 8 * theme.size,
+    text: [format(max), `${titled(axis)}   ${format(min)}`],
+  };
+}
+
+export function chartOption(chart, theme, highlighted) {
+  const em = theme.size;
+  const all = (key) => chart.series.map((series) => series[key] ?? []);
+  const both = chart.guide === "identity" ? [...all("x"), ...all("y")] : null;
+  const fromZero = chart.series.some(({ kind }) => kind === "bars") ? [[0]] : [];
+  const x = limits(chart.x, both ?? [...all("x"), ...fromZero]);
+  const y = limits(chart.y, both ?? [...all("y"), ...fromZero]);
+  const shades = chart.shade && limits(chart.shade, all("shade"));
+  const along = chart.shade?.log ? (value) => Math.log(Math.max(value, 1e-300)) : (value) => value;
+  const shading = (value) =>
+    clamp((along(value) - along(shades.min)) / (along(shades.max) - along(shades.min)), 0, 1);
+
+  const series = chart.series.flatMap((one, position) =>
+    one.kind === "points"
+      ? pointSeries(one, chart, theme, shading, position ? null : highlighted)
+      : otherSeries(one, chart, theme),
+  );
+  const drawn = new Set(series.map(({ name }) => name).filter(Boolean));
+  const names = [...new Set([...(chart.classes ?? []).map(({ name }) => name), ...drawn])];
+  const legend = drawn.size > 1 && {
+    type: "scroll", top: 0, padding: 2, itemGap: 0.8 * em, itemWidth: 1.3 * em, itemHeight: 0.7 * em,
+    data: names.filter((name) => drawn.has(name)), itemStyle: { opacity: 1 },
+  };
+  if (chart.guide) series.push(guideSeries(chart.guide, x, theme));
+  const dotted = chart.series.some(({ kind }) => kind === "points");
+  return {
+    series,
+    xAxis: axisOption(chart.x, x, theme),
+    yAxis: axisOption(chart.y, y, theme),
+    grid: {
+      left: 2, right: 1.2 * em, bottom: 2, top: (legend || shades ? 2.2 : 0.7) * em,
+      outerBoundsMode: "same", outerBoundsContain: "all",
+    },
+    tooltip: { trigger: dotted ? "item" : "axis", valueFormatter: format },
+    ...(legend && { legend }),
+    ...(shades && { visualMap: colourBar(chart.shade, shades, theme) }),
+  };
+}

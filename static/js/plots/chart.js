@@ -1,0 +1,78 @@
+// <wl-chart>: draws a Chart (app/services/plots/chart.py), or {title, option} in ECharts' own terms.
+
+import { chartOption, themeOption } from "./chart-option.js";
+import { PlotElement } from "./plot-element.js";
+
+/** With the `brush` attribute, a dragged box fires "brush" with {x, y} ranges, a click with null. */
+export class ChartElement extends PlotElement {
+  #chart = null;
+  #highlighted = null;
+
+  constructor() {
+    super(`<div class="fill canvas" role="img"></div>`);
+  }
+
+  async render(plot, fresh) {
+    if (fresh) this.#highlighted = null;
+    this.$(".title").textContent = this.$(".title").title = plot.title ?? "";
+    this.$(".note").textContent = this.$(".note").title = plot.note ?? "";
+    const echarts = await import("../../vendor/echarts/echarts.esm.min.js");
+    if (plot !== this.plot || !this.isConnected) return;
+    this.#chart ??= this.#start(echarts);
+    this.#chart.resize();
+    this.#chart.setTheme(themeOption(this.theme));
+    this.#draw();
+    const axes = plot.x ? `: ${plot.y.label} against ${plot.x.label}` : "";
+    this.$(".canvas").ariaLabel = `${plot.title ?? "Chart"}${axes}`;
+  }
+
+  disconnectedCallback() {
+    super.disconnectedCallback();
+    this.#chart?.dispose();
+    this.#chart = null;
+  }
+
+  /** Fades all but these points of the first series. Null clears it. */
+  highlight(positions) {
+    this.#highlighted = positions;
+    if (this.#chart) this.#draw();
+  }
+
+  clearBrush() {
+    this.#chart?.dispatchAction({ type: "brush", areas: [] });
+  }
+
+  #start(echarts) {
+    // Twice the screen's resolution at least, as the same pixels are saved and printed.
+    const chart = echarts.init(this.$(".canvas"), null, { devicePixelRatio: Math.max(2, devicePixelRatio) });
+    chart.on("brushEnd", ({ areas: [area] }) => {
+      this.announce("brush", area ? { x: area.coordRange[0], y: area.coordRange[1] } : null);
+    });
+    return chart;
+  }
+
+  #draw() {
+    const { plot, theme } = this;
+    const option = plot.option ?? chartOption(plot, theme, this.#highlighted);
+    if (!this.hasAttribute("brush")) return this.#chart.setOption(option, true);
+    const brushStyle = { color: "rgba(128, 128, 128, 0.12)", borderColor: theme.text, borderWidth: 1 };
+    const brush = { xAxisIndex: 0, yAxisIndex: 0, seriesIndex: [], brushStyle };
+    this.#chart.setOption({ ...option, brush, toolbox: { show: false } }, true);
+    this.#chart.dispatchAction({ type: "takeGlobalCursor", key: "brush", brushOption: { brushType: "rect" } });
+  }
+
+  /** The chart under its title. */
+  image() {
+    const { surface, text, size, family } = this.theme;
+    const chart = this.#chart.renderToCanvas({ pixelRatio: 2 });
+    const canvas = document.createElement("canvas");
+    Object.assign(canvas, { width: chart.width, height: chart.height + 4 * size });
+    const context = canvas.getContext("2d");
+    context.fillStyle = surface;
+    context.fillRect(0, 0, canvas.width, canvas.height);
+    context.drawImage(chart, 0, 4 * size);
+    Object.assign(context, { fillStyle: text, font: `600 ${2 * size}px ${family}` });
+    context.fillText(this.plot.title ?? "", size, 2.8 * size, canvas.width - 2 * size);
+    return canvas;
+  }
+}

@@ -1,0 +1,116 @@
+// Draws what lies under a log plot's headers. A `scene` is described in log.js.
+
+import { LEGEND_LINE } from "./log-layout.js";
+import { Rows } from "./log-rows.js";
+import { paintTrack } from "./log-tracks.js";
+import { write } from "./log-headers.js";
+import { clamp, roundStep } from "./numbers.js";
+
+export function paintBody(context, scene) {
+  const { layout, view, theme, ratio } = scene;
+  const height = layout.bottom - layout.top;
+  context.save();
+  context.beginPath();
+  context.rect(0, layout.top, layout.width, height);
+  context.clip();
+  let before = null;
+  for (const panel of layout.panels) {
+    const { well } = panel;
+    const rows = new Rows(view.top + well.shift, view.base + well.shift, layout.top, height, ratio);
+    if (scene.shows(panel)) {
+      if (before) correlate(context, before, { panel, rows });
+      depths(context, panel, rows, theme);
+      well.tracks.forEach((track, at) => paintTrack(context, track, panel.boxes[at], rows, theme));
+      zones(context, panel, rows, theme);
+      if (scene.highlights) highlight(context, panel, rows, scene.highlights[well.id] ?? [], theme);
+      context.fillStyle = theme.line;
+      for (const { x } of [panel.depth, panel.zones, ...panel.boxes, { x: panel.x + panel.width }]) {
+        context.fillRect(x, layout.top, 1, height);
+      }
+      context.fillRect(panel.x, layout.bottom - 1, panel.width, 1);
+    }
+    before = { panel, rows };
+  }
+  context.restore();
+  legend(context, scene);
+}
+
+function depths(context, panel, rows, theme) {
+  const step = roundStep((4 * theme.size * rows.thickness) / rows.height);
+  const decimals = Math.max(0, -Math.floor(Math.log10(step)));
+  const [first, last] = [Math.ceil(rows.top / step), Math.floor(rows.base / step)];
+  for (let tick = first; tick <= last; tick++) {
+    const y = Math.round(rows.yOf(tick * step));
+    context.fillStyle = theme.line;
+    context.globalAlpha = 0.6;
+    context.fillRect(panel.zones.x - 4, y, panel.x + panel.width - panel.zones.x + 4, 1);
+    context.globalAlpha = 1;
+    if (Math.min(y - rows.y, rows.yOf(rows.base) - y) < theme.size / 2) continue;
+    write(context, (tick * step).toFixed(decimals), panel.zones.x - 7, y, theme.muted, "right");
+  }
+}
+
+function zones(context, panel, rows, theme) {
+  const { x, width } = panel.zones;
+  for (const zone of panel.well.zones) {
+    const [top, base] = [zone.top, zone.base].map((depth) => rows.yOf(clamp(depth, rows.top, rows.base)));
+    if (top === base) continue;
+    context.fillStyle = zone.colour;
+    context.globalAlpha = 0.3;
+    context.fillRect(x, top, width, base - top);
+    context.fillStyle = theme.text;
+    context.globalAlpha = 0.55;
+    if (zone.top >= rows.top) context.fillRect(x, Math.round(top), panel.x + panel.width - x, 1);
+    context.globalAlpha = 1;
+    context.save();
+    context.translate(x + width / 2 + 1, (top + base) / 2);
+    context.rotate(-Math.PI / 2);
+    write(context, zone.name, 0, 0, theme.text, "center", base - top - 6);
+    context.restore();
+  }
+}
+
+/** Joins each zone to its namesake in the well on the left. */
+function correlate(context, left, right) {
+  context.globalAlpha = 0.3;
+  for (const zone of right.panel.well.zones) {
+    const twin = left.panel.well.zones.find(({ name }) => name === zone.name);
+    if (!twin) continue;
+    context.fillStyle = zone.colour;
+    context.beginPath();
+    context.moveTo(right.panel.gutter, left.rows.yOf(twin.top));
+    context.lineTo(right.panel.x, right.rows.yOf(zone.top));
+    context.lineTo(right.panel.x, right.rows.yOf(zone.base));
+    context.lineTo(right.panel.gutter, left.rows.yOf(twin.base));
+    context.fill();
+  }
+  context.globalAlpha = 1;
+}
+
+/** Fades all but the intervals, and marks them beside the depths. Each gets a row at least. */
+function highlight(context, panel, rows, intervals, theme) {
+  const marked = new Uint8Array(rows.count);
+  for (const [top, base] of intervals) {
+    const [first, last] = [top, base].map((depth) => Math.floor((depth - rows.top) / rows.thickness));
+    if (last >= 0) marked.fill(1, Math.max(first, 0), last + 1);
+  }
+  marked.forEach((on, row) => {
+    context.fillStyle = on ? theme.accent : theme.surface;
+    context.globalAlpha = on ? 0.14 : 0.6;
+    rows.fill(context, row, panel.zones.x + panel.zones.width, panel.x + panel.width);
+    context.globalAlpha = 1;
+    if (on) rows.fill(context, row, panel.x + 1, panel.x + 7);
+  });
+}
+
+function legend(context, { layout, theme, scroll }) {
+  const em = theme.size;
+  for (const { name, colour, line, x } of layout.legend) {
+    const y = layout.bottom + (line + 0.7) * LEGEND_LINE * em;
+    context.fillStyle = colour;
+    context.strokeStyle = theme.line;
+    context.fillRect(scroll + x + 1, y - em / 2, em, em);
+    context.strokeRect(scroll + x + 1, y - em / 2, em, em);
+    write(context, name, scroll + x + 1.45 * em, y, theme.text);
+  }
+}

@@ -1,0 +1,139 @@
+// Draws a log plot's headers and cursor, which change far more often than the curves under them.
+
+import { ENTRY, TITLE } from "./log-layout.js";
+import { sampleAt } from "./log-rows.js";
+import { format } from "./numbers.js";
+import { ink, ramp } from "./theme.js";
+
+/** Writes one line, cut short to fit `room`, and returns its width. */
+export function write(context, text, x, y, colour, align = "left", room = Infinity) {
+  let shown = text;
+  for (let kept = text.length - 1; shown && context.measureText(shown).width > room; kept--) {
+    shown = kept > 1 ? `${text.slice(0, kept).trimEnd()}…` : "";
+  }
+  Object.assign(context, { fillStyle: colour, textAlign: align, textBaseline: "middle" });
+  context.fillText(shown, x, y);
+  return context.measureText(shown).width;
+}
+
+export const fontOf = (theme, scale = 1, weight = 400) =>
+  `${weight} ${theme.size * scale}px ${theme.family}`;
+
+/** A header's entries: the `name` and `trace` of each, and its `reading` at a depth. */
+export function entriesOf(track, depth, slack) {
+  const valueOf = (trace, values = trace.values) => values[sampleAt(trace, depth, slack)];
+  const [first] = track.traces;
+  if (track.kind === "curves") {
+    return track.traces.map((trace) => {
+      const sides = trace.upper ? [trace.values, trace.upper] : [trace.values];
+      const reading = sides.map((values) => format(valueOf(trace, values))).join("–");
+      return { name: trace.name, trace, reading: reading.replace("–––", "–") };
+    });
+  }
+  let reading = track.classes?.find(({ code }) => code === valueOf(first))?.name ?? "–";
+  if (track.kind !== "classes") {
+    const peak = track.traces.reduce((a, b) => (valueOf(b) > valueOf(a) ? b : a));
+    if (valueOf(peak) > 0) reading = `${peak.name} ${format(Number(valueOf(peak).toPrecision(2)))}`;
+  }
+  return [{ name: track.title || first.name, trace: first, reading }];
+}
+
+export function paintHeaders(context, scene) {
+  const { layout, theme, view, cursor } = scene;
+  const em = theme.size;
+  const perPixel = (view.base - view.top) / (layout.bottom - layout.top);
+  const yOf = (depth) => Math.round(layout.top + (depth - view.top) / perPixel);
+  for (const panel of layout.panels.filter(scene.shows)) {
+    frame(context, panel, scene);
+    const depth = (cursor ?? 0) + panel.well.shift;
+    panel.well.tracks.forEach((track, position) => {
+      const entries = entriesOf(track, depth, 2 * perPixel);
+      entries.forEach((entry, line) => {
+        const y = layout.top - (entries.length - line) * ENTRY * em;
+        const shown = { ...entry, reading: cursor === null ? "" : entry.reading };
+        const draw = track.kind === "curves" ? curveEntry : blockEntry;
+        draw(context, shown, track, panel.boxes[position], y, theme);
+      });
+    });
+    if (cursor === null || cursor < view.top || cursor > view.base) continue;
+    const y = yOf(cursor);
+    context.fillStyle = theme.text;
+    context.fillRect(panel.x, y, panel.width, 1);
+    context.fillRect(panel.x, y - 0.7 * em, panel.depth.width, 1.4 * em);
+    context.font = fontOf(theme, 0.92, 600);
+    write(context, depth.toFixed(1), panel.x + panel.depth.width / 2, y + 1, theme.surface, "center");
+  }
+  if (scene.selection) {
+    const [from, to] = scene.selection.map(yOf);
+    context.fillStyle = theme.accent;
+    context.globalAlpha = 0.2;
+    context.fillRect(0, from, layout.width, to - from);
+    context.globalAlpha = 1;
+  }
+}
+
+function frame(context, panel, { layout, theme, depthUnit, scroll }) {
+  const em = theme.size;
+  const title = Math.round(TITLE * em);
+  context.fillStyle = theme.bg;
+  context.fillRect(panel.x, 0, panel.width, title);
+  context.fillStyle = theme.line;
+  for (const y of [0, title, layout.top]) context.fillRect(panel.x, y, panel.width, 1);
+  for (const x of [panel.x, panel.x + panel.width]) context.fillRect(x, 0, 1, layout.top);
+  for (const { x } of panel.boxes) context.fillRect(x, title, 1, layout.top - title);
+  context.font = fontOf(theme, 1, 600);
+  const start = Math.max(panel.x, scroll) + 6;
+  const room = panel.x + panel.width - start - 4;
+  write(context, panel.well.name, start, title / 2 + 1, theme.text, "left", room);
+  context.font = fontOf(theme);
+  const middle = panel.x + (panel.depth.width + panel.zones.width) / 2;
+  write(context, "Depth", middle, layout.top - 1.75 * em, theme.text, "center");
+  write(context, depthUnit, middle, layout.top - 0.65 * em, theme.muted, "center");
+}
+
+/** The name and reading, over a line in the curve's style with its scale and unit. */
+function curveEntry(context, { name, trace, reading }, track, { x, width }, y, theme) {
+  const em = theme.size;
+  const [left, right, colour] = [x + 4, x + width - 3, ink(trace.colour, theme)];
+  context.font = fontOf(theme, trace.upper ? 0.85 : 1, 600);
+  const taken = write(context, reading, right, y + 0.6 * em, theme.text, "right", width - 8);
+  context.font = fontOf(theme);
+  write(context, name, left, y + 0.6 * em, colour, "left", width - 10 - taken);
+
+  const rule = Math.round(y + 1.2 * em);
+  const dashes = { dashed: [4, 3], points: [0.1, 7] }[trace.style] ?? [];
+  context.save();
+  context.strokeStyle = colour;
+  context.globalAlpha = trace.style === "band" ? 0.3 : 1;
+  context.lineWidth = { band: 4, points: 3.5 }[trace.style] ?? 1.5;
+  context.lineCap = trace.style === "points" ? "round" : "butt";
+  context.setLineDash(dashes);
+  context.stroke(new Path2D(`M${left} ${rule}H${right}`));
+  context.restore();
+
+  context.font = fontOf(theme, 0.85);
+  const under = y + 1.85 * em;
+  const start = write(context, format(trace.left), left, under, theme.muted);
+  const end = write(context, format(trace.right), right, under, theme.muted, "right");
+  const middle = (left + start + right - end) / 2;
+  write(context, trace.unit ?? "", middle, under, theme.muted, "center", right - left - start - end - 4);
+}
+
+/** The name, over the reading or else an image's colour scale. */
+function blockEntry(context, { name, trace, reading }, track, { x, width }, y, theme) {
+  const em = theme.size;
+  const [middle, under] = [x + width / 2, y + 1.75 * em];
+  context.font = fontOf(theme);
+  write(context, name, middle, y + 0.6 * em, theme.text, "center", width - 4);
+  context.font = fontOf(theme, 0.85, reading ? 600 : 400);
+  if (reading || track.kind !== "image") {
+    return write(context, reading, middle, under, theme.text, "center", width - 4);
+  }
+  const scale = context.createLinearGradient(x, 0, x + width, 0);
+  for (let stop = 0; stop <= 8; stop++) scale.addColorStop(stop / 8, ramp(stop / 8));
+  context.fillStyle = scale;
+  context.fillRect(x + 4, y + 1.1 * em, width - 7, 3);
+  write(context, format(trace.left), x + 4, under + 2, theme.muted);
+  const most = `${format(trace.right)} ${trace.unit ?? ""}`;
+  write(context, most, x + width - 3, under + 2, theme.muted, "right");
+}

@@ -1,0 +1,94 @@
+// A log plot made ready to draw: its samples unpacked, its wells levelled and its columns placed.
+
+import { depthIndex } from "./log-rows.js";
+import { extent, unpack } from "./numbers.js";
+
+// In text sizes.
+export const TITLE = 1.7;
+export const ENTRY = 2.35;
+export const LEGEND_LINE = 1.6;
+const GUTTER = 2.2;
+const DEPTH = 3.9;
+const ZONES = 1.7;
+const CLASSES = 5.6;
+const NARROWEST = 6.4;
+const WIDEST = 26;
+
+/** The wells with their samples. Each is drawn `shift` above its depths, to level the datum. */
+export function unpackWells(plot) {
+  const tops = plot.wells.map((well) => well.zones?.find(({ name }) => name === plot.flatten)?.top);
+  const known = tops.filter((top) => top !== undefined);
+  const usual = known.reduce((sum, top) => sum + top / known.length, 0);
+  return plot.wells.map((well, position) => {
+    const indexes = well.depths.map((depths) => depthIndex(unpack(depths)));
+    const unpackTrace = (trace) => ({
+      style: "line",
+      ...trace,
+      index: indexes[trace.depths ?? 0],
+      values: unpack(trace.values),
+      upper: trace.upper && unpack(trace.upper),
+    });
+    const [top, base] = extent(indexes.map(({ values }) => [values[0], values.at(-1)]));
+    const unlevelled = plot.flatten && tops[position] === undefined;
+    return {
+      id: well.id,
+      name: unlevelled ? `${well.name} (no ${plot.flatten})` : well.name,
+      zones: well.zones ?? [],
+      tracks: well.tracks.map((track) => ({
+        kind: "curves",
+        ...track,
+        traces: track.traces.map(unpackTrace),
+      })),
+      shift: tops[position] ?? usual,
+      top,
+      base,
+    };
+  });
+}
+
+/** Places everything in a frame of at least `room` by `height` pixels. It may need more width. */
+export function layOut(wells, room, height, em, measure) {
+  const tracks = wells.flatMap((well) => well.tracks);
+  const flexible = tracks.filter(({ kind }) => kind !== "classes").length;
+  const margins = wells.reduce((sum, well) => sum + DEPTH + (well.zones.length && ZONES), 0);
+  const fixed = margins + (tracks.length - flexible) * CLASSES + (wells.length - 1) * GUTTER;
+  const share = Math.min(Math.max(((room - 1) / em - fixed) / flexible, NARROWEST), WIDEST);
+
+  let edge = 0;
+  const next = (size) => {
+    const x = Math.round(edge);
+    edge += size * em;
+    return { x, width: Math.round(edge) - x };
+  };
+  const panels = wells.map((well, position) => {
+    const { x } = next(position && GUTTER);
+    const depth = next(DEPTH);
+    const zones = next(well.zones.length && ZONES);
+    const boxes = well.tracks.map(({ kind }) => next(kind === "classes" ? CLASSES : share));
+    return { well, gutter: x, x: depth.x, width: Math.round(edge) - depth.x, depth, zones, boxes };
+  });
+
+  const entries = tracks.map(({ kind, traces }) => (kind === "curves" ? traces.length : 1));
+  const legend = layOutLegend(tracks, room, em, measure);
+  const lines = legend.length && legend.at(-1).line + 1.2;
+  return {
+    panels,
+    legend,
+    width: Math.round(edge) + 1,
+    top: Math.round((TITLE + Math.max(1, ...entries) * ENTRY + 0.2) * em),
+    bottom: Math.round(height - lines * LEGEND_LINE * em) - 1,
+  };
+}
+
+function layOutLegend(tracks, room, em, measure) {
+  const named = tracks.flatMap((track) => track.classes ?? []);
+  const distinct = new Map(named.map((entry) => [entry.name + entry.colour, entry]));
+  let [x, line] = [0, 0];
+  const legend = [...distinct.values()].map(({ name, colour }) => {
+    const width = measure(name) + 2.4 * em;
+    if (x && x + width > room) [x, line] = [0, line + 1];
+    x += width;
+    return { name, colour, line, x: x - width };
+  });
+  return legend.filter((entry) => entry.line < 3);
+}

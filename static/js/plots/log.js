@@ -1,0 +1,195 @@
+// <wl-log>: wells side by side in tracks. It draws a LogPlot (app/services/plots/log_plot.py).
+
+import { paintBody } from "./log-body.js";
+import { listen } from "./log-controls.js";
+import { entriesOf, fontOf, paintHeaders } from "./log-headers.js";
+import { layOut, unpackWells } from "./log-layout.js";
+import { clamp, extent } from "./numbers.js";
+import { PlotElement } from "./plot-element.js";
+
+const SCALES = [50, 200, 500, 1000, 2000, 5000];
+const METRES_PER_PIXEL = 0.0254 / 96;
+const WIDEST_IMAGE = 16000;
+
+const STAGE = `
+  <canvas class="fill body"></canvas><canvas class="fill headers"></canvas>
+  <div class="fill scroller" tabindex="0" role="application"><div class="spacer">&nbsp;</div></div>
+  <span class="spoken" aria-live="polite"></span>`;
+const TOOLS = `
+  <button type="button" class="next" title="Zoom to the next highlighted interval (N)" hidden>Next</button>
+  <button type="button" class="out" aria-label="Zoom out" title="Zoom out (−)">−</button>
+  <button type="button" class="in" aria-label="Zoom in" title="Zoom in (+)">+</button>
+  <select aria-label="Depth scale">
+    <option value="" hidden></option><option value="Infinity">Whole well</option>
+    ${SCALES.map((scale) => `<option value="${scale}">1:${scale}</option>`).join("")}
+  </select>`;
+
+/** Depths in `view`, `cursor` and `selection` are levelled: a well's own, less its `shift`. */
+export class LogElement extends PlotElement {
+  wells = [];
+  view = null;
+  layout = null;
+  #whole = null;
+  #cursor = null;
+  #selection = null;
+  #highlights = null;
+  #frame = 0;
+  #bodyStale = false;
+
+  constructor() {
+    super(STAGE, TOOLS);
+    listen(this);
+  }
+
+  render(plot, fresh) {
+    if (fresh) this.#take(plot);
+    if (!this.wells.length) return this.say("There is nothing to draw.");
+    const scroller = this.$(".scroller");
+    const context = this.$(".body").getContext("2d");
+    context.font = fontOf(this.theme);
+    const measure = (text) => context.measureText(text).width;
+    // Twice, as the first may add or remove a scroll bar.
+    for (let pass = 0; pass < 2; pass++) {
+      const { clientWidth, clientHeight } = scroller;
+      this.layout = layOut(this.wells, clientWidth, clientHeight, this.theme.size, measure);
+      this.$(".spacer").style.width = `${this.layout.width}px`;
+    }
+    this.#bodyStale = true;
+    this.#paint();
+  }
+
+  #take(plot) {
+    this.wells = unpackWells(plot);
+    const [top, base] = extent(this.wells.map((well) => [well.top - well.shift, well.base - well.shift]));
+    const whole = { top, base: Math.max(base, top + 1) };
+    // The zoom outlives a change of curves.
+    if (whole.top !== this.#whole?.top || whole.base !== this.#whole.base) this.view = whole;
+    this.#whole = whole;
+    const names = plot.wells.map(({ name }) => name).join(", ");
+    this.$(".title").textContent = plot.flatten ? `Logs, flattened on ${plot.flatten}` : "Logs";
+    this.$(".note").textContent = "Ctrl+wheel or Shift+drag zooms; double-click resets";
+    this.$(".note").classList.add("hint");
+    this.$(".scroller").ariaLabel =
+      `Log plot of ${names}. Up and down arrows read the values; plus and minus zoom; 0 resets.`;
+  }
+
+  /** Shows these depths, or as near as the wells allow. Returns whether the view moved. */
+  show(top = -Infinity, base = Infinity) {
+    if (!this.layout) return false;
+    const [whole, before] = [this.#whole, this.view];
+    const span = clamp(base - top, 1, whole.base - whole.top);
+    const start = clamp((top + base - span) / 2 || 0, whole.top, whole.base - span);
+    this.view = { top: start, base: start + span };
+    this.redraw();
+    return Math.abs(start - before.top) + Math.abs(start + span - before.base) > 1e-6;
+  }
+
+  zoom(factor, about = (this.view.top + this.view.base) / 2) {
+    const { top, base } = this.view;
+    const allowed = Math.max(factor, 1 / (base - top));
+    this.show(about + (top - about) * allowed, about + (base - about) * allowed);
+  }
+
+  /** The N of the depth scale 1:N, on a screen of 96 pixels to the inch. */
+  get scale() {
+    const metres = (this.view.base - this.view.top) * (this.plot.depth_unit === "ft" ? 0.3048 : 1);
+    return metres / ((this.layout.bottom - this.layout.top) * METRES_PER_PIXEL);
+  }
+
+  get cursor() {
+    return this.#cursor;
+  }
+
+  point(cursor, selection = null) {
+    [this.#cursor, this.#selection] = [cursor, selection];
+    this.redraw(false);
+  }
+
+  /** Puts the values at the cursor into words, for a screen reader. */
+  speak() {
+    const slack = (this.view.base - this.view.top) / 200;
+    const lines = this.wells.map(({ name, shift, tracks }) => {
+      const depth = this.#cursor + shift;
+      const entries = tracks.flatMap((track) => entriesOf(track, depth, slack));
+      const readings = entries.map((entry) => `${entry.name} ${entry.reading}`);
+      return `${name} at ${depth.toFixed(1)} ${this.plot.depth_unit}: ${readings.join(", ")}`;
+    });
+    this.$(".spoken").textContent = lines.join(". ");
+  }
+
+  /** Fades all but these intervals, given as {panel id: [[top, base], ...]}. Null clears it. */
+  highlight(intervals) {
+    this.#highlights = intervals;
+    this.$(".next").hidden = !intervals;
+    this.redraw();
+  }
+
+  /** Zooms to the first highlighted interval below the middle of the view, or else the top one. */
+  nextHighlight() {
+    const tops = this.wells
+      .flatMap(({ id, shift }) => (this.#highlights?.[id] ?? []).map(([top]) => top - shift))
+      .sort((a, b) => a - b);
+    if (!tops.length) return;
+    const span = (this.view.base - this.view.top) * Math.min(1, 200 / this.scale);
+    const passed = this.scale > 201 ? this.view.top : this.view.base;
+    const top = tops.find((depth) => depth > passed) ?? tops[0];
+    this.show(top - span / 4, top + (3 * span) / 4);
+  }
+
+  redraw(body = true) {
+    this.#bodyStale ||= body;
+    if (this.layout) this.#frame ||= requestAnimationFrame(() => this.#paint());
+  }
+
+  /** All that the painters need, for the `width` pixels from `scroll` on. */
+  #scene(scroll, width, ratio) {
+    const { layout, view, theme } = this;
+    return {
+      layout, view, theme, scroll, width, ratio,
+      depthUnit: this.plot.depth_unit,
+      cursor: this.#cursor,
+      selection: this.#selection,
+      highlights: this.#highlights,
+      shows: (panel) => panel.x + panel.width >= scroll && panel.gutter <= scroll + width,
+    };
+  }
+
+  #clear(canvas, { scroll, width, ratio, theme }) {
+    const height = this.$(".scroller").clientHeight;
+    const size = { width: Math.round(width * ratio), height: Math.round(height * ratio) };
+    if (canvas.width !== size.width || canvas.height !== size.height) Object.assign(canvas, size);
+    Object.assign(canvas.style, { width: `${width}px`, height: `${height}px` });
+    const context = canvas.getContext("2d");
+    context.reset();
+    context.setTransform(ratio, 0, 0, ratio, -scroll * ratio, 0);
+    context.font = fontOf(theme);
+    return context;
+  }
+
+  #paint() {
+    cancelAnimationFrame(this.#frame);
+    this.#frame = 0;
+    const { scrollLeft, clientWidth } = this.$(".scroller");
+    const scene = this.#scene(Math.round(scrollLeft), clientWidth, devicePixelRatio);
+    if (this.#bodyStale) {
+      paintBody(this.#clear(this.$(".body"), scene), scene);
+      this.$("option").textContent = `1:${Number(this.scale.toPrecision(2))}`;
+      this.$("select").value = "";
+    }
+    this.#bodyStale = false;
+    paintHeaders(this.#clear(this.$(".headers"), scene), scene);
+  }
+
+  /** Every well at the depths in view, including those scrolled out of sight. */
+  image() {
+    const width = Math.max(this.layout.width, this.$(".scroller").clientWidth);
+    const scene = { ...this.#scene(0, width, Math.min(2, WIDEST_IMAGE / width)), cursor: null };
+    const canvas = document.createElement("canvas");
+    const context = this.#clear(canvas, scene);
+    context.fillStyle = this.theme.surface;
+    context.fillRect(0, 0, width, this.$(".scroller").clientHeight);
+    paintBody(context, scene);
+    paintHeaders(context, scene);
+    return canvas;
+  }
+}

@@ -1,0 +1,140 @@
+// What charts and log plots share: where the plot comes from, when it is drawn, and saving it.
+
+import { themeOf } from "./theme.js";
+
+const sheet = new CSSStyleSheet();
+sheet.replaceSync(`
+  :host { display: flex; flex-direction: column; min-width: 0; height: var(--height, 20rem); }
+  :host(wl-log) { height: var(--height, 32rem); }
+  :host([hidden]), [hidden] { display: none; }
+  .bar { display: flex; align-items: center; gap: 0.25em; font-size: 0.86em; padding-bottom: 0.25em; }
+  .title { font-weight: 600; flex: 0 1 auto; }
+  .note { flex: 1 1 0; padding-inline: 0.4em; color: var(--muted); }
+  .title, .note { min-width: 0; overflow: hidden; white-space: nowrap; text-overflow: ellipsis; }
+  button, select {
+    font: inherit; color: var(--muted); background: var(--surface); cursor: pointer;
+    border: 1px solid transparent; border-radius: 4px; min-width: 24px; height: max(24px, 1.9em);
+    padding: 0 0.45em; white-space: nowrap; flex: none;
+  }
+  button:hover, select:hover { color: var(--text); border-color: var(--line); }
+  :focus-visible { outline: 2px solid var(--accent); outline-offset: -2px; }
+  .stage { position: relative; flex: 1; min-height: 0; overflow: hidden; }
+  .fill { position: absolute; inset: 0; }
+  .message { display: grid; place-content: center; margin: 0; padding: 1em; text-align: center;
+    color: var(--muted); background: var(--surface); }
+  .message:empty { display: none; }
+  .scroller { overflow: auto hidden; cursor: crosshair; user-select: none; touch-action: pan-x; }
+  .spoken { position: absolute; width: 1px; height: 1px; overflow: hidden; clip-path: inset(50%); }
+  @media print { button, select, .hint { display: none; } }
+`);
+
+/** A subclass has `render(plot, fresh)` and `image()`. `fresh` is false for a mere redraw. */
+export class PlotElement extends HTMLElement {
+  static observedAttributes = ["src", "plot"];
+
+  #plot = null;
+  #fresh = false;
+  #unfetched = null;
+  #fetching = null;
+  #connection = null;
+
+  constructor(stage, tools = "") {
+    super();
+    this.attachShadow({ mode: "open" }).adoptedStyleSheets = [sheet];
+    this.shadowRoot.innerHTML = `
+      <div class="bar">
+        <span class="title"></span><span class="note"></span>${tools}
+        <button type="button" class="save" title="Save as a PNG image">Save image</button>
+      </div>
+      <div class="stage">${stage}<p class="fill message" role="status"></p></div>`;
+    this.$(".save").addEventListener("click", () => this.#save());
+    // A page's own script may have set the property before this element was defined.
+    if (Object.hasOwn(this, "plot")) {
+      const { plot } = this;
+      delete this.plot;
+      this.plot = plot;
+    }
+  }
+
+  $(selector) {
+    return this.shadowRoot.querySelector(selector);
+  }
+
+  get plot() {
+    return this.#plot;
+  }
+
+  set plot(plot) {
+    this.#plot = plot;
+    this.#fresh = true;
+    this.#update();
+  }
+
+  attributeChangedCallback(name, before, value) {
+    if (value === before || value === null) return;
+    if (name === "plot") this.plot = JSON.parse(value);
+    else {
+      this.#unfetched = value;
+      this.#update();
+    }
+  }
+
+  connectedCallback() {
+    this.#connection = new AbortController();
+    const { signal } = this.#connection;
+    const observer = new ResizeObserver(() => this.#update());
+    observer.observe(this.$(".stage"));
+    signal.addEventListener("abort", () => observer.disconnect());
+    addEventListener("themechange", () => this.#update(), { signal });
+  }
+
+  disconnectedCallback() {
+    this.#connection.abort();
+  }
+
+  say(message) {
+    this.$(".message").textContent = message;
+  }
+
+  announce(name, detail) {
+    this.dispatchEvent(new CustomEvent(name, { detail, bubbles: true }));
+  }
+
+  /** Nothing is fetched or drawn while the element has no size, as in a closed section. */
+  #update() {
+    if (!this.$(".stage").clientWidth) return;
+    if (this.#unfetched) this.#fetch(this.#unfetched);
+    if (!this.#plot) return;
+    const fresh = this.#fresh;
+    this.#fresh = false;
+    this.theme = themeOf(this);
+    if (fresh) this.say("");
+    this.render(this.#plot, fresh);
+  }
+
+  async #fetch(url) {
+    this.#unfetched = null;
+    this.#fetching?.abort();
+    const { signal } = (this.#fetching = new AbortController());
+    if (!this.#plot) this.say("Loading…");
+    let answer;
+    try {
+      const response = await fetch(url, { signal });
+      answer = await response.json();
+      if (!response.ok) return this.say(answer.detail);
+    } catch {
+      return signal.aborted || this.say("The server did not answer. Reload the page to try again.");
+    }
+    this.plot = answer;
+  }
+
+  #save() {
+    if (!this.#plot) return;
+    const name = this.$(".title").textContent.replace(/[^\p{L}\p{N}-]+/gu, " ").trim() || "plot";
+    this.image().toBlob((blob) => {
+      const href = URL.createObjectURL(blob);
+      Object.assign(document.createElement("a"), { href, download: `${name}.png` }).click();
+      setTimeout(() => URL.revokeObjectURL(href), 60_000);
+    });
+  }
+}
