@@ -9,12 +9,12 @@ import numpy as np
 from app.engine.samples.slots import Source
 from app.engine.samples.zones import zones_in
 from app.logs.arrays import Floats
+from app.logs.colours import PALETTE
 from app.logs.curve import Curve
 from app.logs.dataset import Dataset
 from app.logs.families import family_of
 from app.logs.units import depth_scale
 from app.logs.well import Well
-from app.services.facies import COLOURS
 from app.services.plots.chart import ClassStyle
 from app.services.plots.log_plot import LogPlot, Trace, Track, WellPanel, ZoneBand
 from app.services.plots.scales import fit_scales, scaled_trace
@@ -111,7 +111,7 @@ class Panel:
         for position, trace in enumerate(traces):
             taken = [earlier.colour for earlier in traces[:position]]
             if trace.colour in taken:
-                trace.colour = next(colour for colour in COLOURS if colour not in taken)
+                trace.colour = next(colour for colour in PALETTE if colour not in taken)
         track = Track(title=title, traces=traces)
         families = {s.curve.family: at for at, s in enumerate(sources) if traces[at].standard}
         if all(name in families for name in _CROSSOVER):

@@ -64,7 +64,7 @@ def usual_range(columns: Sequence[Floats], tail: float, log: bool) -> tuple[floa
 
 
 def _widen(traces: list[Trace]) -> None:
-    """By whole divisions, the same for all, so that density and neutron still cross over rightly."""
+    """By whole divisions, the same for all, so that density and neutron cross over as usual."""
     log = traces[0].log
     spans = [np.log10([t.left, t.right]) if log else np.array([t.left, t.right]) for t in traces]
     steps = [np.sign(right - left) if log else (right - left) / _DIVISIONS for left, right in spans]

@@ -7,16 +7,13 @@ from typing import Self
 import numpy as np
 
 from app.logs.arrays import Floats
+from app.logs.colours import palette_colour
 from app.services.context import Context
-from app.services.facies import COLOURS, Palette, palette
+from app.services.facies import Palette, palette
 from app.services.plots.chart import ClassStyle
 from app.services.zones import zone_sets
 
 PREDICTED = "#d55e00"
-
-
-def nth_colour(position: int) -> str:
-    return COLOURS[position % len(COLOURS)]
 
 
 def codes_of(*columns: Floats) -> list[int]:
@@ -37,7 +34,7 @@ class Styles:
         return cls(palette(ctx, project_id), places)
 
     def zone(self, name: str) -> str:
-        return nth_colour(self.zones.get(name, 0))
+        return palette_colour(self.zones.get(name, 0))
 
     def classes(
         self, codes: Iterable[int], labels: Mapping[int, str], family: str | None

@@ -1,0 +1,46 @@
+"""Default colours for facies, zones and wells."""
+
+from collections.abc import Collection
+
+PALETTE = (
+    "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00",
+    "#f0e442", "#882255", "#999999", "#5b4bb5", "#8c6d31", "#b5e2c4",
+)  # fmt: skip
+"""Okabe and Ito's seven colours, then five that differ from them in lightness as well as hue."""
+
+# The colours that geologists expect. A name takes the first entry whose words it all contains.
+_LITHOLOGIES = {
+    "sand shal": "#e69f00",
+    "silt": "#d55e00",
+    "sand": "#f0e442",
+    "shale": "#6b8e7b",
+    "clay": "#6b8e7b",
+    "marl": "#b5e2c4",
+    "lime": "#56b4e9",
+    "chalk": "#c9e8fa",
+    "dolo": "#5b4bb5",
+    "anhydrite": "#cc79a7",
+    "halite": "#e8c9e0",
+    "coal": "#3d3d3d",
+}
+
+
+def palette_colour(position: int) -> str:
+    return PALETTE[position % len(PALETTE)]
+
+
+def facies_colour(name: str, taken: Collection[str]) -> str:
+    """The colour for a new facies: its lithology's if the name gives one, else the next unused.
+
+    >>> facies_colour("Clean sandstone", taken=[])
+    '#f0e442'
+    >>> facies_colour("Dirty sandstone", taken=["#f0e442"])
+    '#0072b2'
+    """
+    expected = (
+        colour
+        for words, colour in _LITHOLOGIES.items()
+        if all(word in name.casefold() for word in words.split())
+    )
+    free = (colour for colour in (*expected, *PALETTE) if colour not in taken)
+    return next(free, palette_colour(len(taken)))
