@@ -101,3 +101,11 @@ document.addEventListener("keydown", (event) => {
     save.click();
   }
 });
+
+// A long list that many selects share is sent once, and copied into one when it is about to open.
+for (const type of ["focusin", "pointerdown"]) {
+  document.addEventListener(type, ({ target }) => {
+    const group = target.matches?.("select") && target.querySelector("[data-choices]:empty");
+    if (group) group.append(...document.getElementById(group.dataset.choices).cloneNode(true).children);
+  });
+}

@@ -10,7 +10,7 @@ Idiomorph.defaults.ignoreActiveValue = true;
 Idiomorph.defaults.callbacks.beforeAttributeUpdated = (name, element) =>
   !(name === "open" && element.matches("details"));
 Idiomorph.defaults.callbacks.beforeNodeMorphed = (old, fresh) => {
-  if (!(old instanceof Element)) return true;
+  if (!(old instanceof Element) || old.shadowRoot) return true; // Plots follow their attributes.
   if (old.matches("form[data-typed]")) return false;
   if (!("keep" in old.dataset || old.localName.includes("-"))) return true;
   // These fill themselves, so they are kept whole or replaced whole.
