@@ -1,6 +1,5 @@
 """Finds declarations, so that adding an algorithm or a predictor edits no list."""
 
-import inspect
 from typing import Any
 
 from pydantic import BaseModel
@@ -13,7 +12,7 @@ def kinds(package: str, base: type[BaseModel]) -> dict[str, Any]:
     found: dict[str, Any] = {}
     for module in modules_of(package):
         for member in vars(module).values():
-            if inspect.isclass(member) and base in member.__mro__:
+            if isinstance(member, type(base)) and issubclass(member, base):
                 kind = member.model_fields["kind"].default
                 if isinstance(kind, str) and found.setdefault(kind, member) is not member:
                     raise TypeError(f"{member} and {found[kind]} are both called {kind}")

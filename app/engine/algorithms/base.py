@@ -37,6 +37,8 @@ class Algorithm(BaseModel, ABC):
     """The "i2G manual" preset: the manual's values, where ours differ."""
     takes_whole_wells: ClassVar[bool] = False
     """It gets every row of each dataset, with NaN for missing inputs and for unusable answers."""
+    takes_plain_values: ClassVar[bool] = False
+    """The `auto` transform leaves its inputs and targets as they are."""
     validates_itself: ClassVar[bool] = False
     """It is given the folds and returns `Fit.held_out`, in place of being refitted per fold."""
 

@@ -12,7 +12,7 @@ from app.engine.fitting import Findings, Fit, Training
 from app.engine.parameters import parameter
 from app.engine.predictors.base import Predictor
 from app.engine.predictors.linear import Linear
-from app.engine.predictors.scaled import Scaled, Scales
+from app.engine.predictors.scaled import Scaled, Scales, is_indicator
 
 
 def fit_intercept_parameter() -> Any:
@@ -75,7 +75,7 @@ class LinearRegression(WeightedSum):
     def describe(self, estimator: Any, training: Training, predictor: Scaled) -> Findings:
         findings = super().describe(estimator, training, predictor)
         # A discrete input's indicators always sum to the intercept's column of ones.
-        indicators = any(column.name.startswith("[") for column in training.rows.columns)
+        indicators = any(is_indicator(column) for column in training.rows.columns)
         if indicators or estimator.rank_ == len(training.rows.columns):
             return findings
         warning = (
@@ -185,7 +185,7 @@ class Penalised(WeightedSum):
         )
 
     def describe(self, estimator: Any, training: Training, predictor: Scaled) -> Findings:
-        used = np.atleast_2d(estimator.coef_).any(axis=0)
+        used = np.abs(np.atleast_2d(estimator.coef_)).sum(axis=0)
         dropped = [c.label for c, kept in zip(training.rows.columns, used, strict=True) if not kept]
         findings = super().describe(estimator, training, predictor)
         findings = findings.model_copy(

@@ -29,7 +29,8 @@ class NearestNeighbours(Standardised):
         "minkowski",
         "Distance Metric",
         "How the differences in the standardised inputs make one distance: summed (manhattan), as "
-        "a straight line (euclidean), the largest alone (chebyshev), or by the power P (minkowski).",
+        "a straight line (euclidean), the largest alone (chebyshev), or by the power P "
+        "(minkowski).",
     )
     p: float = parameter(
         1.0, "P", "The power of the Minkowski distance: 1 is manhattan and 2 is euclidean.",

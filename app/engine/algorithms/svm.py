@@ -62,7 +62,7 @@ class SupportVectors(Estimated):
     )  # fmt: skip
     max_rows: int | None = parameter(
         10_000, "Max Rows",
-        "With more training rows, a seeded sample of this many is used. Time grows with its square.",
+        "Of more training rows, a seeded sample of this many is used. Time grows as its square.",
         empty="All rows", ge=10, le=10_000_000,
     )  # fmt: skip
 

@@ -1,7 +1,5 @@
-"""Support vector machines, predicted by matrix products on tiles that stay in the cache."""
+"""Support vector machines: weighted sums of a kernel between a row and some training rows."""
 
-from functools import cached_property
-from itertools import pairwise
 from typing import Literal, Self
 
 import numpy as np
@@ -10,17 +8,15 @@ from pydantic import BaseModel, Field, FiniteFloat, model_validator
 from app.engine.predictors.base import Estimate, Predictor, require
 from app.engine.predictors.fields import Indices, Matrix, Vector
 from app.engine.rows import Column, Rows
-from app.engine.threads import in_blocks, serial_algebra
-from app.logs.arrays import Floats
+from app.engine.threads import in_blocks
+from app.logs.arrays import Floats, Ints
 
 KernelName = Literal["rbf", "linear", "poly", "sigmoid"]
 MAX_DEGREE = 10
-TILE_ROWS, TILE_VECTORS = 256, 256
+BLOCK_ROWS = 256
 
 
 class Expansion(BaseModel, frozen=True, extra="forbid"):
-    """Weighted sums of a kernel between a row and the support vectors."""
-
     kernel: KernelName
     gamma: FiniteFloat = Field(gt=0)
     degree: int = Field(ge=1, le=MAX_DEGREE)
@@ -33,34 +29,16 @@ class Expansion(BaseModel, frozen=True, extra="forbid"):
         require(len(self.vectors) == len(self.weights), "each support vector needs weights")
         return self
 
-    @cached_property
-    def _factors(self) -> Floats:
-        """With these, one product gives the kernel's argument: for rbf, -γ|x - v|²."""
-        v = self.vectors
-        if self.kernel == "rbf":
-            v = np.column_stack([2 * v, -np.ones(len(v)), -np.square(v).sum(axis=1)])
-        return v if self.kernel == "linear" else self.gamma * v
+    def sums(self, x: Floats, bounds: Ints) -> Floats:
+        """Shape (groups, sums, rows), for the groups of vectors between `bounds`."""
+        from app.engine.kernels.support_vectors import CODES, kernel_sums
 
-    def sums(self, x: Floats, first: int, last: int) -> Floats:
-        """Over the vectors from `first` up to `last`. Shape (rows, sums)."""
-        if self.kernel == "rbf":
-            x = np.column_stack([x, np.square(x).sum(axis=1), np.ones(len(x))])
-        across = np.ascontiguousarray(x.T)
-        sums = np.zeros((self.weights.shape[1], len(x)))
-        space = np.empty((TILE_VECTORS, len(x)))
-        for start in range(first, last, TILE_VECTORS):
-            some = slice(start, min(start + TILE_VECTORS, last))
-            tile = np.matmul(self._factors[some], across, out=space[: some.stop - start])
-            if self.kernel == "rbf":
-                np.exp(tile, out=tile)
-            elif self.kernel == "sigmoid":
-                np.tanh(tile, out=tile)
-            elif self.kernel == "poly":
-                base = tile.copy()
-                for _ in range(self.degree - 1):
-                    tile *= base
-            sums += self.weights[some].T @ tile
-        return sums.T
+        require(x.shape[1] == self.vectors.shape[1], "the vectors have other inputs")
+        across = np.array(x.T, np.float64, order="C")
+        sums: Floats = kernel_sums(
+            across, self.vectors, self.weights, bounds, CODES[self.kernel], self.gamma, self.degree
+        )
+        return sums
 
 
 class KernelRegressor(Predictor):
@@ -76,12 +54,12 @@ class KernelRegressor(Predictor):
 
     def predict(self, rows: Rows) -> Estimate:
         values = np.tile(self.intercept, (len(rows), 1))
+        everything = np.array([0, len(self.expansion.vectors)], np.int64)
 
         def add(block: slice) -> None:
-            values[block] += self.expansion.sums(rows.x[block], 0, len(self.expansion.vectors))
+            values[block] += self.expansion.sums(rows.x[block], everything)[0].T
 
-        with serial_algebra:
-            in_blocks(add, len(rows), TILE_ROWS)
+        in_blocks(add, len(rows), BLOCK_ROWS)
         return Estimate(values)
 
 
@@ -114,30 +92,28 @@ class KernelClassifier(Predictor):
         require(len(self.bounds) - 1 == outputs, "the classes differ")
 
     def margins(self, x: Floats) -> Floats:
-        """Shape (rows, classes, classes): by how much each class beats each other."""
-        sums = np.stack([self.expansion.sums(x, *ends) for ends in pairwise(self.bounds)], axis=1)
-        first, second = np.triu_indices(len(self.bounds) - 1, 1)
-        margins = np.zeros((len(x), sums.shape[1], sums.shape[1]))
-        margins[:, first, second] = (
-            sums[:, first, second - 1] + sums[:, second, first] + self.intercept
-        )
-        return margins - margins.transpose(0, 2, 1)
+        """Shape (classes, classes, rows): by how much each class beats each other."""
+        sums = self.expansion.sums(x, self.bounds)
+        first, second = np.triu_indices(len(sums), 1)
+        pairs = sums[first, second - 1] + sums[second, first] + self.intercept[:, None]
+        margins = np.zeros((len(sums), len(sums), len(x)))
+        margins[first, second], margins[second, first] = pairs, -pairs
+        return margins
 
     def predict(self, rows: Rows) -> Estimate:
         values, chosen = np.empty((len(rows), len(self.bounds) - 1)), np.empty(len(rows), np.int64)
 
         def vote(block: slice) -> None:
             margins = self.margins(rows.x[block])
-            chosen[block] = (margins > 0).sum(axis=2).argmax(axis=1)
+            chosen[block] = (margins > 0).sum(axis=1).argmax(axis=0)
             values[block] = coupled(self.slope * margins)
 
-        with serial_algebra:
-            in_blocks(vote, len(rows), TILE_ROWS)
+        in_blocks(vote, len(rows), BLOCK_ROWS)
         return Estimate(values, chosen)
 
 
 def coupled(log_odds: Floats) -> Floats:
-    """Class probabilities from each pair's log odds: 1 / p(i) is the sum of p(j) / p(i)."""
-    shares = 1 / np.exp(-log_odds.clip(-500, 500)).sum(axis=2)
+    """Probabilities (rows, classes) from the pairs' log odds: 1 / p(i) sums p(j) / p(i)."""
+    shares = 1 / np.exp(-log_odds.clip(-500, 500)).sum(axis=1).T
     probabilities: Floats = shares / shares.sum(axis=1, keepdims=True)
     return probabilities

@@ -25,6 +25,10 @@ def expanded(columns: tuple[Column, ...]) -> tuple[Column, ...]:
     )
 
 
+def is_indicator(column: Column) -> bool:
+    return column.name.startswith("[")
+
+
 def one_hot(x: Floats, columns: tuple[Column, ...]) -> Floats:
     """Values for the `expanded` columns. A class not seen in training sets no indicator."""
     if not any(column.codes for column in columns):

@@ -69,7 +69,7 @@ class Trees(Predictor):
     @cached_property
     def leaf(self) -> NDArray[np.uint32]:
         """Each leaf node's row in `values`."""
-        return (np.cumsum(self.feature == LEAF) - 1).astype(np.uint32)
+        return np.asarray(np.cumsum(self.feature == LEAF) - 1, np.uint32)
 
     @cached_property
     def _nodes(self) -> NDArray[np.uint32]:
