@@ -134,7 +134,7 @@ def test_gblinear_is_useful_by_default_and_flat_with_the_manuals_penalties():
     assert np.ptp(manual.predict(training.rows).values) == 0
 
 
-@pytest.mark.filterwarnings("ignore:.*liblinear")
+@pytest.mark.filterwarnings("ignore::FutureWarning")
 def test_the_liblinear_solver_finds_what_liblinear_finds():
     shale = training_for("classification").y[:, 0] == 1
     ours = LogisticPerClass(C=0.1, solver="liblinear", tol=1e-8).fit(Z, shale)

@@ -16,7 +16,7 @@ from app.logs.arrays import Floats
 
 TREES = {"booster": ["gbtree", "dart"]}
 PENALTY_DEFAULT = "1 for trees, 0 for gblinear"
-SECONDS_PER_ROW_AND_TREE = 2e-8
+SECONDS_PER_ROW_AND_TREE = 1.5e-8
 
 
 class Boosting(Estimated):

@@ -22,7 +22,7 @@ class LogisticClassification(Estimated):
     """One linear equation for each class against the rest: quick, and easy to explain."""
 
     kind: Literal["logistic_classification"] = "logistic_classification"
-    title = "Logistic Regression"
+    title = "Logistic regression"
     task = "classification"
     group = "Linear"
     manual: ClassVar = {"solver": "liblinear"}
@@ -69,7 +69,7 @@ class LinearDiscriminantClassification(Estimated):
     """Straight boundaries between classes of like spread: steady when cored rows are few."""
 
     kind: Literal["lda_classification"] = "lda_classification"
-    title = "Linear Discriminant Analysis"
+    title = "Linear discriminant analysis"
     task = "classification"
     group = "Linear"
 

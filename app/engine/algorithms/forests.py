@@ -34,7 +34,7 @@ def tree_count_parameter(label: str) -> Any:
 
 
 class Forest(Grown):
-    title = "Random Forest"
+    title = "Random forest"
 
     n_estimators: int
     max_depth: int

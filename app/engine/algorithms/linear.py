@@ -46,7 +46,7 @@ class LinearRegression(WeightedSum):
     """Least squares: an equation you can read, and the baseline that other methods must beat."""
 
     kind: Literal["linear_regression"] = "linear_regression"
-    title = "Linear Regression"
+    title = "Linear regression"
 
     fit_intercept: bool = fit_intercept_parameter()
     normalize: bool = parameter(
@@ -89,10 +89,10 @@ class HuberRegression(WeightedSum):
     """A linear fit that spikes and washouts in the target pull on much less."""
 
     kind: Literal["huber_regression"] = "huber_regression"
-    title = "Huber Regression"
+    title = "Huber regression"
 
     fit_intercept: bool = fit_intercept_parameter()
-    tolerance: float = parameter(
+    tol: float = parameter(
         1e-4, "Tolerance", "The fit ends when no slope of the mean loss is steeper than this.",
         gt=0, le=1,
     )  # fmt: skip
@@ -120,7 +120,7 @@ class HuberRegression(WeightedSum):
             alpha=self.alpha,
             fit_intercept=self.fit_intercept,
             max_iter=self.max_iter,
-            tol=self.tolerance,
+            tol=self.tol,
         )
 
     def fit_scaled(self, training: Training, scales: Scales) -> Fit:
@@ -165,7 +165,7 @@ class Penalised(WeightedSum):
         ge=0, le=1e6,
     )  # fmt: skip
     max_iter: int = max_iter_parameter(1000)
-    tolerance: float = parameter(
+    tol: float = parameter(
         1e-4, "Tolerance", "How near the least possible loss the fit must come.", gt=0, le=1
     )
 
@@ -178,7 +178,7 @@ class Penalised(WeightedSum):
             self.alpha,
             l1_ratio=l1_ratio,
             max_iter=self.max_iter,
-            tol=self.tolerance,
+            tol=self.tol,
             precompute=True,
             selection="random",
             random_state=seed,
@@ -209,7 +209,7 @@ class ElasticNetRegression(Penalised):
     """A lasso that shares weight among logs that move together, such as the resistivities."""
 
     kind: Literal["elastic_net_regression"] = "elastic_net_regression"
-    title = "Elastic Net"
+    title = "Elastic net"
 
     l1_ratio: float = parameter(
         0.5, "L1 Ratio",

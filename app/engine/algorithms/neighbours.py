@@ -17,7 +17,7 @@ SECONDS_PER_COMPARISON = 4e-10
 
 
 class NearestNeighbours(Standardised):
-    title = "Nearest Neighbors"
+    title = "Nearest neighbors"
     group = "Neighbours and kernels"
 
     n_neighbors: int = parameter(

@@ -32,7 +32,7 @@ class PolynomialRegression(Estimated):
     """A curved fit that is still an equation. It strays quickly outside the training range."""
 
     kind: Literal["polynomial_regression"] = "polynomial_regression"
-    title = "Polynomial Regression"
+    title = "Polynomial regression"
     task = "regression"
     group = "Linear"
 

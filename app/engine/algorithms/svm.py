@@ -32,7 +32,7 @@ SLOPES = np.geomspace(0.25, 8, 16)
 
 
 class SupportVectors(Estimated):
-    title = "Support Vector Machine"
+    title = "Support vector machine"
     group = "Neighbours and kernels"
 
     kernel: KernelName = parameter(
@@ -52,7 +52,7 @@ class SupportVectors(Estimated):
     degree: int = parameter(
         2, "Degree", "The power of the polynomial.", when={"kernel": ["poly"]}, ge=1, le=MAX_DEGREE
     )
-    tolerance: float = parameter(
+    tol: float = parameter(
         0.001, "Tolerance", "How near the best solution the solver must come.", ge=1e-9, le=1
     )
     max_iter: int = parameter(
@@ -88,7 +88,7 @@ class SupportVectors(Estimated):
             "C": self.c,
             "gamma": self.gamma,
             "degree": self.degree,
-            "tol": self.tolerance,
+            "tol": self.tol,
             "max_iter": self.max_iter,
         }
 

@@ -90,7 +90,7 @@ class DecisionTreeRegression(Grown):
     """One tree of cut-offs that you can read from top to bottom. It predicts in steps."""
 
     kind: Literal["decision_tree_regression"] = "decision_tree_regression"
-    title = "Decision Tree"
+    title = "Decision tree"
     task = "regression"
     manual: ClassVar = {
         "max_depth": 3,
@@ -129,7 +129,7 @@ class DecisionTreeClassification(Grown):
     """One tree of cut-offs that you can read, much like facies rules written by hand."""
 
     kind: Literal["decision_tree_classification"] = "decision_tree_classification"
-    title = "Decision Tree"
+    title = "Decision tree"
     task = "classification"
 
     criterion: Literal["entropy", "gini"] = impurity_parameter()

@@ -52,14 +52,18 @@ class LogisticPerClass(ClassifierMixin, BaseEstimator):
         if like_liblinear:
             x = np.column_stack([x, np.ones(len(x))])
 
+        # scikit-learn 1.10 replaces C with its inverse.
+        inverse = "alpha" in LogisticRegression().get_params()
+        strength = {"alpha": 1 / self.C} if inverse else {"C": self.C}
+
         def against_the_rest(label: object) -> Any:
             return LogisticRegression(
-                C=self.C,
                 solver="newton-cholesky" if like_liblinear else self.solver,
                 fit_intercept=not like_liblinear,
                 max_iter=self.max_iter,
                 tol=self.tol,
                 random_state=self.random_state,
+                **strength,
             ).fit(x, y == label, sample_weight=sample_weight)
 
         scored = self.classes_[1:] if len(self.classes_) == 2 else self.classes_

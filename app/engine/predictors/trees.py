@@ -58,6 +58,8 @@ class Trees(Predictor):
         reached = np.concatenate([self.roots, children.ravel()])
         require(0 <= reached.min() <= reached.max() < count, "no such node")
         require((np.bincount(reached, minlength=count) == 1).all(), "a node needs one parent")
+        if self.link == "shares":
+            require(self.values.min() >= 0 < self.values.sum(axis=1).min(), "a leaf has no class")
         last = len(self.intercept) - self.values.shape[1]
         require(0 <= self.output.min() <= self.output.max() <= last, "no such output")
         return self
