@@ -16,7 +16,7 @@ from app.logs.arrays import Floats
 
 
 def in_curve_units(scales: Scales, target: int, lines: Floats) -> Floats:
-    """One target's standardised lines, each a row with its intercept first, in the curves' units."""
+    """One target's standardised lines, in rows with intercepts first, in the curves' units."""
     slopes, intercepts = Scales(inputs=scales.inputs).coefficients(lines[:, 1:].T, lines[:, 0])
     assert scales.targets is not None
     converted: Floats = np.column_stack([intercepts, slopes.T]) * scales.targets.scale[target]

@@ -110,7 +110,7 @@ class HierarchicalRegression(Algorithm):
                         *[["Its standard error", None, *errors[at]]] * (self.pooling != "none"),
                         *([names.get(name, name), count, *line] for name, count, line in own),
                     ],
-                    caption=f"The equation is the population's, used for any other {self.group_by}.",
+                    caption=f"The population's equation serves any other {self.group_by}.",
                 )
             )
         alone = f"All rows are of one {self.group_by}, so this is an ordinary linear fit."

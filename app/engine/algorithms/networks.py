@@ -7,6 +7,7 @@ from typing import Annotated, Any, ClassVar, Literal
 from pydantic import Field
 
 from app.engine.algorithms.base import Task
+from app.engine.algorithms.cautions import if_slow
 from app.engine.algorithms.class_weights import ClassWeights, class_weights_parameter, row_weights
 from app.engine.algorithms.standardised import Estimated
 from app.engine.fitting import Findings, Training
@@ -75,8 +76,8 @@ class _Perceptron(Estimated):
     def describe(self, estimator: Any, training: Training, predictor: Scaled) -> Findings:
         limit = self.parameters()["max_iter"].title
         warning = (
-            f"The network did not converge: its loss was still falling after {estimator.max_iter:,} "
-            f"iterations. Raise {limit}."
+            f"The network did not converge: its loss was still falling after "
+            f"{estimator.max_iter:,} iterations. Raise {limit}."
         )
         weights = sum(layer.size for layer in estimator.layers_)
         return Findings(
@@ -87,13 +88,8 @@ class _Perceptron(Estimated):
     def caution(self, rows: int, inputs: int) -> str | None:
         weights = sum(a * b for a, b in pairwise([inputs, *self.hidden_layers, 1]))
         # Six operations a weight and row, at 50 GFLOPS, for a typical 100 iterations.
-        minutes = 6 * weights * rows * 100 / 5e10 / 60
-        if minutes < 1:
-            return None
-        return (
-            f"Each fit of this network to {rows:,} rows takes about {minutes:.0f} min. Use smaller "
-            "layers, a sample of the training rows, or XGBoost."
-        )
+        seconds = 6 * weights * rows * 100 / 5e10
+        return if_slow(seconds, rows, "Use smaller layers, a sample of the rows, or XGBoost.")
 
     def _settings(self, seed: int) -> dict[str, Any]:
         ours = self.model_dump(exclude={"kind", "method", "class_weights"})

@@ -3,7 +3,7 @@
 import math
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator
 
 from app.engine.algorithms.base import Algorithm, Task
 from app.engine.algorithms.serial import serial_parameter
@@ -33,12 +33,13 @@ class Coefficient(BaseModel):
 
 
 class NonlinearRegression(Algorithm):
-    """Fits the coefficients of your own equation, or of a known one such as Archie's or Gardner's."""
+    """Fits the coefficients of your own equation, or of one such as Archie's or Gardner's."""
 
     kind: Literal["nonlinear_regression"] = "nonlinear_regression"
     title: ClassVar[str] = "Non-linear formula"
     task: ClassVar[Task] = "regression"
     group: ClassVar[str] = "Formula"
+    takes_plain_values: ClassVar[bool] = True
 
     formula: str = parameter(
         "",
@@ -54,6 +55,7 @@ class NonlinearRegression(Algorithm):
         "Optional, by coefficient: start, low and high. Equal bounds hold a coefficient fixed.",
         widget="coefficients",
         max_length=200,
+        validate_default=True,
     )
     starts: int = parameter(
         8,
@@ -67,13 +69,38 @@ class NonlinearRegression(Algorithm):
     )
     serial: bool = serial_parameter()
 
+    @field_validator("coefficients")
+    @classmethod
+    def _one_for_each_name(
+        cls, given: dict[str, Coefficient], info: ValidationInfo
+    ) -> dict[str, Coefficient]:
+        """The form then has a place for each value. A formula still being written loses none."""
+        try:
+            names = FormulaModel.of(info.data.get("formula", "")).coefficients
+        except FormulaError:
+            return given
+        others = {name: values for name, values in given.items() if values != Coefficient()}
+        return dict.fromkeys(names, Coefficient()) | others
+
+    def unused(self) -> list[str]:
+        """The names that have values here but are not in the formula."""
+        try:
+            names = FormulaModel.of(self.formula).coefficients
+        except FormulaError:
+            return []
+        return [name for name in self.coefficients if name not in names]
+
     def check(self, inputs: tuple[Column, ...], targets: tuple[Column, ...]) -> None:
         try:
-            model = FormulaModel.of(self.formula, len(inputs))
+            FormulaModel.of(self.formula, len(inputs))
         except FormulaError as error:
             raise Refusal(str(error), field="algorithm.formula") from None
-        for name in model.coefficients:
-            given = self.coefficients.get(name, Coefficient())
+        if unused := self.unused():
+            raise Refusal(
+                f"{unused[0]} has a start or bound, but is not in the formula. Remove it.",
+                field="algorithm.coefficients",
+            )
+        for name, given in self.coefficients.items():
             known = [value for value in (given.low, given.start, given.high) if value is not None]
             if known != sorted(known):
                 raise Refusal(
@@ -154,8 +181,8 @@ def _warnings(target: Column, found: "Solution") -> list[str]:
     texts += [f"{name} ended on one of its bounds." for name in found.on_bound]
     if found.undefined_rows:
         texts.append(
-            f"The formula is undefined on {found.undefined_rows:,} of the training rows, which were "
-            "left out. Such rows get no prediction."
+            f"The formula is undefined on {found.undefined_rows:,} of the training rows, which "
+            "were left out. Such rows get no prediction."
         )
     if not found.converged:
         texts.append("The fit did not converge. Give starting values, or allow more iterations.")

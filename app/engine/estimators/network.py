@@ -12,12 +12,12 @@ from sklearn.utils import check_random_state
 from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
-from threadpoolctl import threadpool_limits
 
 from app.engine.estimators import network_solvers as solvers
 from app.engine.estimators.regressor import Regressor
 from app.engine.monitor import Monitor
 from app.engine.perceptron import Activation, Array, Perceptron, run_layers
+from app.engine.threads import serial_algebra
 from app.logs.refusal import Refusal
 
 _PLOTTED_ROWS = 2000
@@ -65,7 +65,7 @@ class _Network(BaseEstimator):
         watch = _Watch(self, monitor or Monitor(), network, plotted)
         objective = _objective(network, x, y, self.penalty)
         # These products are too small to share between threads, and one thread repeats exactly.
-        with threadpool_limits(1, "blas"), np.errstate(all="ignore"):
+        with serial_algebra, np.errstate(all="ignore"):
             if self.warm_up:
                 solvers.descend(objective, self._stepper(network), 1, rng)
             self._solve(objective, watch, rng)

@@ -1,0 +1,47 @@
+"""Tools that make new curves from a well's own, and record how, so that a model can repeat it."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Annotated
+
+from pydantic import Field, TypeAdapter
+
+from app.engine.tools.bad_hole import BadHole
+from app.engine.tools.base import Step
+from app.engine.tools.derive import Derive
+from app.engine.tools.normalise import Normalise
+from app.engine.tools.splice import Splice
+from app.logs.curve import Curve
+from app.logs.dataset import Dataset
+from app.logs.refusal import Refusal
+from app.logs.well import Well
+
+__all__ = ["BadHole", "CurveTool", "Derive", "Normalise", "Splice", "remake"]
+
+CurveTool = Normalise | BadHole | Derive | Splice
+
+_STEPS = TypeAdapter(
+    Annotated[list[Step[Annotated[CurveTool, Field(discriminator="kind")]]], Field(max_length=200)]
+)
+
+
+def remake(name: str, origin: Mapping[str, str], dataset: Dataset, well: Well) -> Curve | None:
+    """Makes a curve for this dataset as `origin` says it was made; None if no tool made it.
+
+    Curves that it was made from are made first, where the well lacks them and a tool made them.
+    """
+    if "step" not in origin:
+        return None
+    try:
+        *earlier, last = _STEPS.validate_json(origin["step"])
+    except ValueError:
+        raise Refusal(f"The record of how {name} was made is damaged.") from None
+    try:
+        for step in earlier:
+            if not any(each.curve(step.name) for each in well.datasets):
+                grown = replace(dataset, curves=(*dataset.curves, step.repeat(dataset, well)))
+                datasets = tuple(grown if each is dataset else each for each in well.datasets)
+                dataset, well = grown, replace(well, datasets=datasets)
+        return replace(last.repeat(dataset, well), name=name, origin=origin)
+    except Refusal as refusal:
+        raise Refusal(f"{name} cannot be made for this well. {refusal}") from None

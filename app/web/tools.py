@@ -1,0 +1,75 @@
+"""The Tools page: a tool's settings, the wells to run it on, and a preview."""
+
+import re
+from typing import Any, Literal
+
+from fastapi import APIRouter
+from fastapi.responses import HTMLResponse
+
+from app.engine.recipe import Slot
+from app.engine.tools import BadHole, Derive, Normalise, Splice
+from app.engine.tools.core_shift import CoreShift
+from app.http.dependencies import Ctx
+from app.logs.families import FAMILIES
+from app.services.catalogue import Offer, offers
+from app.services.context import NotFound
+from app.services.tools import TITLES, dataset_labels, get_tool_run
+from app.services.zones import zone_sets
+from app.web.rendering import page
+
+router = APIRouter()
+
+Kind = Literal["normalise", "bad_hole", "derive", "splice", "core_shift"]
+
+_DATASET_KINDS = {"core_shift": ["core"], "derive": ["log", "core"]}
+
+
+@router.get("/projects/{project_id}/tools")
+def tools(
+    ctx: Ctx, project_id: str, tool: Kind = "normalise", run_id: str | None = None
+) -> HTMLResponse:
+    """With a run, the page shows its outcome, and its settings ready to be changed."""
+    run = get_tool_run(ctx, run_id) if run_id else None
+    if run and run.project_id != project_id:
+        raise NotFound(f"There is no run {run_id} in this project.")
+    offered = [offer for offer in offers(ctx, project_id) if offer.by in ("name", "family")]
+    settings = run.request.tool if run else _first_settings(tool, offered)
+    return page(
+        ctx,
+        "tools/page.html",
+        project_id,
+        section="tools",
+        titles=TITLES,
+        tool=settings,
+        run=run,
+        datasets=dataset_labels(ctx, project_id, _DATASET_KINDS.get(settings.kind, ["log"])),
+        offers=offered,
+        names=[offer for offer in offered if offer.by == "name"],
+        zone_sets=zone_sets(ctx, project_id),
+        families=sorted(FAMILIES),
+    )
+
+
+def _first_settings(kind: Kind, offered: list[Offer]) -> Any:
+    """A tool's defaults, with the curves that this project most likely wants."""
+    names = [offer.value for offer in offered if offer.by == "name"]
+
+    def family(*wanted: str) -> Slot:
+        known = {offer.value for offer in offered if offer.by == "family"}
+        return Slot(by="family", value=next((name for name in wanted if name in known), wanted[0]))
+
+    if kind == "normalise":
+        return Normalise(curve=family("Gamma Ray"))
+    if kind == "bad_hole":
+        return BadHole()
+    if kind == "derive":
+        return Derive.model_construct(name="", formula="")
+    if kind == "splice":
+        pairs = ([name, other] for name in names for other in names if other.startswith(f"{name}_"))
+        return Splice.model_construct(curves=next(pairs, names[:2]))
+    numbering = re.compile(r"(core)?[ _]?(run|no|num|number)|core", re.IGNORECASE)
+    return CoreShift(
+        core_curve=family("Core Porosity", "Core Permeability"),
+        log_curve=family("Bulk Density", "Neutron Porosity", "Gamma Ray"),
+        run_curve=next(filter(numbering.fullmatch, names), None),
+    )
