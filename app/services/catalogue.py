@@ -26,10 +26,6 @@ class Offer(BaseModel):
     def key(self) -> str:
         return Slot.model_construct(by=self.by, value=self.value).key
 
-    @property
-    def logarithmic(self) -> bool:
-        return self.family in FAMILIES and FAMILIES[self.family].logarithmic
-
 
 def offers(ctx: Context, project_id: str) -> list[Offer]:
     """Curve names, arrays, families, groups, zone sets and depth, each kind sorted by name."""

@@ -5,8 +5,9 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Query
 from fastapi.responses import HTMLResponse
 
-from app.engine.recipe import STEPS
+from app.engine.recipe import STEPS, Slot
 from app.http.dependencies import Ctx
+from app.logs.families import FAMILIES, GROUPS, guess_family
 from app.services import catalogue, planning, wells
 from app.services.wells import WellSearch
 from app.web.drafts import Draft, draft_page
@@ -26,6 +27,7 @@ def data_selection(
         "experiments/data.html",
         tab="data",
         search=search,
+        is_logarithmic=_is_logarithmic,
         shown=shown,
         wells=wells.list_wells(ctx, draft.project_id, WellSearch(search=search, limit=shown)),
         placed=planning.placed(ctx, draft),
@@ -39,9 +41,19 @@ def slot_dialog(
     draft: Draft,
     role: Literal["targets", "inputs"],
     by: Literal["name", "family", "group"] = "name",
+    alone: bool = False,
 ) -> HTMLResponse:
     kinds = {"name", "array"} if by == "name" else {by}
     kinds |= {"depth", "zone"} if by == "name" and role == "inputs" else set()
     offers = [offer for offer in catalogue.offers(ctx, draft.project_id) if offer.by in kinds]
     offers.sort(key=lambda offer: offer.by in ("depth", "zone"))
-    return draft_page(ctx, draft, "experiments/slots.html", role=role, by=by, offers=offers)
+    values = {"role": role, "by": by, "alone": alone, "offers": offers}
+    return draft_page(ctx, draft, "experiments/slots.html", **values)
+
+
+def _is_logarithmic(slot: Slot) -> bool:
+    """A hint only: a run decides from the curves themselves."""
+    if slot.by == "group":
+        return any(family.logarithmic for family in GROUPS.get(slot.value, [])[:1])
+    family = FAMILIES.get(slot.value) if slot.by == "family" else guess_family(slot.value)
+    return family is not None and family.logarithmic

@@ -25,7 +25,7 @@ def number(value: float | None, digits: int = 4) -> str:
         return "–"
     if abs(value) < 1e12 and (value == int(value) or abs(value) >= 10 ** (digits - 1)):
         return f"{value:,.0f}"
-    return f"{value:.{digits}g}"
+    return f"{value:,.{digits}g}"
 
 
 def count(amount: int, noun: str, plural: str = "") -> str:
