@@ -21,7 +21,7 @@ _LITHOLOGIES = {
     "dolo": "#5b4bb5",
     "anhydrite": "#cc79a7",
     "halite": "#e8c9e0",
-    "coal": "#3d3d3d",
+    "coal": "#505050",
 }
 
 

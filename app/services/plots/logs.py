@@ -85,7 +85,7 @@ def _sources(well: Well, own: Dataset) -> list[Source]:
 def _usual(chosen: Sequence[tuple[Well, Dataset]]) -> list[str]:
     """A measured curve for each common family, or else the first few curves."""
     groups = _FOR_ONE if len(chosen) == 1 else _FOR_FEW if len(chosen) <= 3 else _FOR_MANY
-    names = []
+    names: list[str] = []
     for well, dataset in chosen:
         first: dict[str, str] = {}
         for _, curve in _sources(well, dataset):

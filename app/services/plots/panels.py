@@ -126,11 +126,11 @@ class Panel:
         traces = [self._trace(source) for source in measured]
         for trace in traces:
             trace.colour, trace.scale = None, main.scale
-        traces.append(main)
+        traces.insert(0, main)
         if band and main.style != "points":
             low, high = (source.curve.values for source in band)
             sides = {"name": "P10–P90", "style": "band", "values": low, "upper": high}
-            traces.append(main.model_copy(update=sides))
+            traces.insert(1, main.model_copy(update=sides))
         self.tracks.append(Track(title=main.name, traces=traces))
 
     def _add_image(self, bins: Sequence[Source]) -> None:

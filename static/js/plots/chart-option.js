@@ -32,6 +32,9 @@ export function themeOption(theme) {
   };
 }
 
+/** The ramp, less the end that would vanish into the page. */
+const shadeOf = (share, theme) => ramp(theme.dark ? 0.2 + 0.8 * share : 0.95 * share);
+
 const titled = ({ label, unit }) => (unit ? `${label} (${unit})` : label);
 
 /** Round limits that take in the values. */
@@ -58,7 +61,7 @@ function axisOption(axis, range, theme) {
     return { ...common, type: "category", data: axis.categories, axisLabel };
   }
   // An end that falls between two ticks would crowd its neighbour's label.
-  const step = roundStep((range.max - range.min) / 7);
+  const step = roundStep((range.max - range.min) / 9);
   const onTick = (value) => axis.log || Math.abs(value / step - Math.round(value / step)) < 1e-6;
   const axisLabel = { formatter: format, showMinLabel: onTick(range.min), showMaxLabel: onTick(range.max) };
   const ticks = axis.log ? { type: "log" } : { type: "value", minInterval: step, maxInterval: step };
@@ -72,7 +75,7 @@ function pointSeries(series, chart, theme, shading, highlighted) {
     if (!series.shade) return { name: series.name, colour: series.colour ?? theme.accent };
     const found = chart.classes?.find(({ code }) => code === shade);
     if (chart.classes || !Number.isFinite(shade)) return found ?? { name: "", colour: theme.muted };
-    return { name: "", colour: ramp(Math.round(shading(shade) * SHADES) / SHADES) };
+    return { name: "", colour: shadeOf(Math.round(shading(shade) * SHADES) / SHADES, theme) };
   };
   const chosen = highlighted && new Set(highlighted);
   series.x.forEach((x, at) => {
@@ -113,7 +116,7 @@ function guideSeries(guide, { min, max }, theme) {
 }
 
 function colourBar(axis, { min, max }, theme) {
-  const color = Array.from({ length: 9 }, (_, stop) => ramp(stop / 8));
+  const color = Array.from({ length: 9 }, (_, stop) => shadeOf(stop / 8, theme));
   return {
     type: "continuous", seriesIndex: [], hoverLink: false, inRange: { color }, orient: "horizontal",
     top: 0, right: theme.size, padding: 2, itemWidth: 0.8 * theme.size, itemHeight: 8 * theme.size,

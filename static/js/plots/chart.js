@@ -6,6 +6,7 @@ import { PlotElement } from "./plot-element.js";
 /** With the `brush` attribute, a dragged box fires "brush" with {x, y} ranges, a click with null. */
 export class ChartElement extends PlotElement {
   #chart = null;
+  #look = null;
   #highlighted = null;
 
   constructor() {
@@ -18,9 +19,11 @@ export class ChartElement extends PlotElement {
     this.$(".note").textContent = this.$(".note").title = plot.note ?? "";
     const echarts = await import("../../vendor/echarts/echarts.esm.min.js");
     if (plot !== this.plot || !this.isConnected) return;
+    const look = JSON.stringify(this.theme);
+    if (look !== this.#look) this.#stop();
+    this.#look = look;
     this.#chart ??= this.#start(echarts);
     this.#chart.resize();
-    this.#chart.setTheme(themeOption(this.theme));
     this.#draw();
     const axes = plot.x ? `: ${plot.y.label} against ${plot.x.label}` : "";
     this.$(".canvas").ariaLabel = `${plot.title ?? "Chart"}${axes}`;
@@ -28,8 +31,7 @@ export class ChartElement extends PlotElement {
 
   disconnectedCallback() {
     super.disconnectedCallback();
-    this.#chart?.dispose();
-    this.#chart = null;
+    this.#stop();
   }
 
   /** Fades all but these points of the first series. Null clears it. */
@@ -42,9 +44,15 @@ export class ChartElement extends PlotElement {
     this.#chart?.dispatchAction({ type: "brush", areas: [] });
   }
 
+  #stop() {
+    this.#chart?.dispose();
+    this.#chart = null;
+  }
+
   #start(echarts) {
     // Twice the screen's resolution at least, as the same pixels are saved and printed.
-    const chart = echarts.init(this.$(".canvas"), null, { devicePixelRatio: Math.max(2, devicePixelRatio) });
+    const sharp = { devicePixelRatio: Math.max(2, devicePixelRatio) };
+    const chart = echarts.init(this.$(".canvas"), themeOption(this.theme), sharp);
     chart.on("brushEnd", ({ areas: [area] }) => {
       this.announce("brush", area ? { x: area.coordRange[0], y: area.coordRange[1] } : null);
     });

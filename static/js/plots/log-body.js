@@ -23,7 +23,7 @@ export function paintBody(context, scene) {
       well.tracks.forEach((track, at) => paintTrack(context, track, panel.boxes[at], rows, theme));
       zones(context, panel, rows, theme);
       if (scene.highlights) highlight(context, panel, rows, scene.highlights[well.id] ?? [], theme);
-      context.fillStyle = theme.line;
+      context.fillStyle = theme.edge;
       for (const { x } of [panel.depth, panel.zones, ...panel.boxes, { x: panel.x + panel.width }]) {
         context.fillRect(x, layout.top, 1, height);
       }
@@ -108,7 +108,7 @@ function legend(context, { layout, theme, scroll }) {
   for (const { name, colour, line, x } of layout.legend) {
     const y = layout.bottom + (line + 0.7) * LEGEND_LINE * em;
     context.fillStyle = colour;
-    context.strokeStyle = theme.line;
+    context.strokeStyle = theme.edge;
     context.fillRect(scroll + x + 1, y - em / 2, em, em);
     context.strokeRect(scroll + x + 1, y - em / 2, em, em);
     write(context, name, scroll + x + 1.45 * em, y, theme.text);

@@ -24,7 +24,8 @@ export function listen(log) {
   on(scroller, "pointerdown", (event) => {
     if (event.button !== 0 || event.offsetY > scroller.clientHeight) return;
     scroller.setPointerCapture(event.pointerId);
-    drag = { depth: depthAt(event), y: event.clientY, selects: event.shiftKey, ...panelAt(event) };
+    const { well } = panelAt(event);
+    drag = { depth: depthAt(event), y: event.clientY, selects: event.shiftKey, well };
   });
   on(scroller, "pointermove", (event) => {
     if (drag && !drag.selects) {

@@ -77,7 +77,7 @@ function frame(context, panel, { layout, theme, depthUnit, scroll }) {
   const title = Math.round(TITLE * em);
   context.fillStyle = theme.bg;
   context.fillRect(panel.x, 0, panel.width, title);
-  context.fillStyle = theme.line;
+  context.fillStyle = theme.edge;
   for (const y of [0, title, layout.top]) context.fillRect(panel.x, y, panel.width, 1);
   for (const x of [panel.x, panel.x + panel.width]) context.fillRect(x, 0, 1, layout.top);
   for (const { x } of panel.boxes) context.fillRect(x, title, 1, layout.top - title);

@@ -6,6 +6,8 @@ import { ink, rampChannels } from "./theme.js";
 
 const CROSSOVER = "#f0d030";
 const MOST_DOTS = 5000;
+// From the back. Within a layer, a track's first curve is in front.
+const LAYERS = ["band", "dashed", "blocks", "line", "points"];
 
 /** The x of a value. What is off the scale stays on the track's edge. */
 function scaleOf({ left, right, log }, { x, width }) {
@@ -41,9 +43,8 @@ function curves(context, track, box, rows, theme) {
     context.globalAlpha = theme.dark ? 0.35 : 0.55;
     fillBetween(context, rows, from, to);
   }
-  const order = ["band", "blocks", "line", "dashed", "points"];
-  const traces = track.traces.toSorted((a, b) => order.indexOf(a.style) - order.indexOf(b.style));
-  for (const trace of traces) {
+  const layer = (trace) => LAYERS.indexOf(trace.style);
+  for (const trace of track.traces.toReversed().sort((a, b) => layer(a) - layer(b))) {
     context.fillStyle = context.strokeStyle = ink(trace.colour, theme);
     context.globalAlpha = trace.style === "band" ? 0.24 : 1;
     const crowded = trace.style === "blocks" || rows.thickness > 1.5 * trace.index.step;

@@ -2,7 +2,7 @@
 
 import { clamp } from "./numbers.js";
 
-const VARIABLES = ["bg", "surface", "text", "muted", "line", "accent"];
+const VARIABLES = ["bg", "surface", "text", "muted", "line", "edge", "accent"];
 const VIRIDIS = [
   [68, 1, 84], [71, 45, 123], [59, 82, 139], [44, 114, 142], [33, 145, 140],
   [40, 174, 128], [94, 201, 98], [173, 220, 48], [253, 231, 37],

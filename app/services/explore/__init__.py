@@ -1,0 +1,1 @@
+"""Looking at a project's data before modelling it."""

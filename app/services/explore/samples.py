@@ -1,0 +1,122 @@
+"""The same curves across wells, in one unit and on one set of depths in each."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Annotated, NamedTuple
+
+import numpy as np
+from pydantic import BaseModel, Field
+
+from app.engine.recipe import Entry, Slot
+from app.engine.samples.alignment import Frame
+from app.engine.samples.slots import Source, resolve
+from app.engine.samples.variable import Variable
+from app.engine.samples.zones import zone_names, zone_positions, zones_in
+from app.logs.arrays import Floats, Ints
+from app.logs.dataset import Dataset
+from app.logs.families import FAMILIES
+from app.logs.refusal import Refusal
+from app.logs.well import Well
+from app.services.context import Context
+from app.services.loading import load_datasets
+from app.services.plots.chart import Axis
+from app.services.plots.choices import dataset_choices
+
+MOST_DATASETS = 300
+
+CurveKey = Annotated[
+    str,
+    Field(
+        pattern=r"^(name|family|group|depth):.{1,200}$",
+        description="`name:GR`, `family:Bulk Density`, `group:Resistivity` or `depth:Depth`.",
+    ),
+]
+
+
+class Scope(BaseModel):
+    dataset_id: list[str] = Field(
+        [], max_length=MOST_DATASETS, description=f"None is the first {MOST_DATASETS} that match."
+    )
+    search: str = Field("", max_length=200, description="Part of a well's name.")
+    zone_set: str | None = None
+    zone: str | None = Field(None, description="Keeps only this zone.")
+
+
+class Block(NamedTuple):
+    """One dataset's rows. `zone` holds positions in `zones`, or -1."""
+
+    well: str
+    columns: list[Floats]
+    zones: tuple[str, ...]
+    zone: Ints
+
+
+@dataclass(frozen=True)
+class Gathering:
+    """Curves found in the datasets of a scope. Samples are read one dataset at a time."""
+
+    variables: list[Variable]
+    frames: dict[Dataset, tuple[Well, list[Source | None]]]
+    scope: Scope
+
+    def axis(self, position: int) -> Axis:
+        variable = self.variables[position]
+        family = FAMILIES.get(variable.column.family or "")
+        log = family is not None and family.logarithmic and not variable.logarithms
+        return Axis(label=variable.name, unit=variable.column.unit, log=log)
+
+    def __iter__(self) -> Iterator[Block]:
+        for dataset, (well, sources) in self.frames.items():
+            frame, zones = Frame(dataset), zones_in(well, self.scope.zone_set)
+            names, zone = zone_names(zones), zone_positions(zones, frame.depth, frame.unit)
+            if self.scope.zone and self.scope.zone not in names:
+                continue
+            kept = zone == names.index(self.scope.zone) if self.scope.zone else slice(None)
+            columns = [
+                _read(variable, source, frame)[kept]
+                for variable, source in zip(self.variables, sources, strict=True)
+            ]
+            yield Block(well.name, columns, names, zone[kept])
+
+
+def gather(
+    ctx: Context, project_id: str, scope: Scope, keys: Sequence[str], *, needed: int
+) -> Gathering:
+    """The datasets that have the first `needed` curves. Logs are taken at the depths of core."""
+    slots = [_slot(key) for key in keys]
+    listed = scope.dataset_id or [
+        dataset.id for dataset in dataset_choices(ctx, project_id, [], scope.search).items
+    ]
+    frames: dict[Dataset, tuple[Well, list[Source | None]]] = {}
+    for well, dataset in load_datasets(ctx, project_id, listed):
+        entry = Entry(dataset_id=dataset.id)
+        sources = [next(iter(resolve([], [slot], entry, well)[0].sources), None) for slot in slots]
+        curves = [s for s, slot in zip(sources, slots, strict=True) if s and slot.by != "depth"]
+        if None not in sources[:needed] and any(sources):
+            holders = [source.dataset for source in curves] or [dataset]
+            frame = min(holders, key=lambda holder: ("core", "log", "intervals").index(holder.kind))
+            frames.setdefault(frame, (well, sources))
+    variables = []
+    for position, slot in enumerate(slots):
+        found = [source.curve for _, sources in frames.values() if (source := sources[position])]
+        if not found:
+            names = " and ".join(each.value for each in slots[: max(needed, 1)])
+            lacking = slot.value if frames else names
+            raise Refusal(f"None of these wells has {lacking}. Choose other wells or curves.")
+        discrete = all(curve.discrete for curve in found)
+        variables.append(Variable.of(slot, found, discrete=discrete, auto_log=False))
+    return Gathering(variables, frames, scope)
+
+
+def _slot(key: str) -> Slot:
+    by, value = key.split(":", 1)
+    return Slot.model_validate({"by": by, "value": value})
+
+
+def _read(variable: Variable, source: Source | None, frame: Frame) -> Floats:
+    if source is None:
+        return np.full(len(frame.depth), np.nan)
+    if variable.slot.by == "depth":
+        source = Source(frame.dataset, frame.dataset.depth)
+    values = variable.read(source.curve, keep_impossible=False).values
+    return frame.bring(values, source.dataset, discrete=variable.discrete)
