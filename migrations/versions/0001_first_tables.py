@@ -9,6 +9,12 @@ down_revision = None
 
 def upgrade() -> None:
     op.create_table(
+        "installation",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_installation"),
+    )
+    op.create_table(
         "projects",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
@@ -27,6 +33,12 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name="pk_sign_ins"),
     )
     op.create_index("ix_sign_ins_created", "sign_ins", ["created"], unique=False)
+    op.create_table(
+        "unused_blobs",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("noticed", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_unused_blobs"),
+    )
     op.create_table(
         "users",
         sa.Column("id", sa.Text(), nullable=False),
