@@ -4,17 +4,23 @@ import os
 import signal
 import socket
 import threading
+import time
 import webbrowser
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+
+import structlog
 
 from app.logging_setup import set_up_logging
 from app.logs.refusal import Refusal
 from app.services.context import Context
 from app.settings import PREFIX, Settings
-from app.storage import database
+from app.storage import collection
+from app.storage.store import Store
 from workers.broker import Dispatcher
 from workers.supervisor import Supervisor
+
+log = structlog.get_logger()
 
 
 def serve(settings: Settings, *, demo: bool, browser: bool) -> None:
@@ -35,6 +41,8 @@ def serve(settings: Settings, *, demo: bool, browser: bool) -> None:
         closing(settings.open_store()) as store,
         closing(Dispatcher(settings)) as dispatcher,
     ):
+        collection.sign(store)
+        threading.Thread(target=_collect_regularly, args=[store], daemon=True).start()
         ctx = Context(store, dispatch=dispatcher)
         if settings.accounts:
             password = settings.admin_password
@@ -63,14 +71,9 @@ def work(settings: Settings) -> None:
     """Runs workers alone, for a server elsewhere."""
     set_up_logging(settings)
     with (
-        closing(settings.open_store(migrate=False)) as store,
+        closing(settings.existing_store()) as store,
         closing(Dispatcher(settings)) as dispatcher,
     ):
-        if not database.is_current(store.engine):
-            raise Refusal(
-                f"The database at {store.engine.url} is empty or of an older format. "
-                "Start this version's server first."
-            )
         with _supervising(settings, Context(store, dispatch=dispatcher), dispatcher) as supervisor:
             print(f"Running {settings.workers} worker(s). Press Ctrl-C to stop.", flush=True)
             while supervisor.is_alive():
@@ -101,6 +104,16 @@ def _supervising(
             signal.signal(stopping, signal.SIG_IGN)
         stop.set()
         supervisor.join()
+
+
+def _collect_regularly(store: Store) -> None:
+    time.sleep(300)
+    while True:
+        try:
+            log.info("blobs collected", **vars(collection.collect(store)))
+        except Exception as error:  # The next pass may find the database or the bucket back.
+            log.warning("blobs not collected", error=str(error))
+        time.sleep(6 * 3600)
 
 
 def _listen(host: str, port: int) -> socket.socket:

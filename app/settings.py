@@ -76,6 +76,18 @@ class Settings(BaseSettings):
             store.migrate()
         return store
 
+    def existing_store(self) -> "Store":
+        """The store that a server has set up. A mistyped folder must not pass for an empty one."""
+        from app.storage.database import is_current
+
+        store = self.open_store(migrate=False)
+        if not is_current(store.engine):
+            raise Refusal(
+                f"The database at {store.engine.url} is empty or of an older format. "
+                "Check the settings, or start this version's server on it first."
+            )
+        return store
+
 
 def is_loopback(host: str) -> bool:
     try:

@@ -92,9 +92,8 @@ def _field(error: Mapping[str, Any], body: Any) -> str:
         return ".".join(map(str, steps))
     path = []
     for number, step in enumerate(steps, 1):
-        if isinstance(body, dict) and step in body:
-            body = body[step]
-        elif isinstance(body, list) and isinstance(step, int) and step < len(body):
+        keys = range(len(body)) if isinstance(body, list) else body
+        if isinstance(body, dict | list) and step in keys:
             body = body[step]
         elif not (error["type"] == "missing" and number == len(steps)):
             continue

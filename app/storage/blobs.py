@@ -2,8 +2,11 @@
 
 import hashlib
 import os
+import re
 import secrets
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 from typing import BinaryIO, cast
@@ -13,17 +16,25 @@ import numpy as np
 from fsspec.implementations.local import LocalFileSystem
 
 from app.logs.arrays import Floats
+from app.logs.refusal import Refusal
 
 _SAMPLE = np.dtype("<f8")
 _CHUNK = 1 << 22
+_NAME = re.compile(r"[0-9a-f]{64}(\.[0-9a-f]+\.part)?")
 
 
 class Blobs:
     def __init__(self, url: str) -> None:
-        self.filesystem, self.root = fsspec.url_to_fs(url)
+        # Other processes add and delete blobs, so a cached listing would be wrong.
+        self.filesystem, self.root = fsspec.url_to_fs(url, use_listings_cache=False)
 
     def path(self, key: str) -> str:
+        if not _NAME.fullmatch(key):  # Keys come from archives too.
+            raise Refusal("This refers to stored data by a name that cannot be one.")
         return f"{self.root}/{key[:2]}/{key}"
+
+    def holds(self, key: str) -> bool:
+        return bool(self.filesystem.isfile(self.path(key)))
 
     def put(self, *chunks: bytes | memoryview) -> str:
         digest = hashlib.sha256()
@@ -59,6 +70,41 @@ class Blobs:
         )
         return np.frombuffer(data, _SAMPLE, rows)
 
+    def sizes(self) -> dict[str, int]:
+        """The size of each blob, and of each file that a writer left unfinished, by name."""
+        found = self.filesystem.find(self.root, detail=True)
+        named = {path.rpartition("/")[2]: (path, info["size"]) for path, info in found.items()}
+        return {
+            name: size
+            for name, (path, size) in named.items()
+            if _NAME.fullmatch(name) and path == self.path(name)
+        }
+
+    def delete_if_older(self, name: str, cutoff: datetime) -> bool:
+        """Deletes a blob unless it has been written, or written again, since `cutoff`."""
+        path = self.path(name)
+        with suppress(FileNotFoundError, PermissionError):  # Gone already, or open on Windows.
+            if self.filesystem.modified(path) > cutoff:
+                return False
+            if isinstance(self.filesystem, LocalFileSystem):
+                # Once it is renamed no writer can renew it, so this second look is final.
+                aside = Path(path).rename(_unfinished(Path(path)))
+                if aside.stat().st_mtime > cutoff.timestamp():
+                    aside.replace(path)
+                    return False
+                path = str(aside)
+            self.filesystem.rm_file(path)
+            return True
+        return False
+
+    def sign(self, database: str) -> None:
+        """Records that a database keeps its blobs here. Makes the folder or bucket if need be."""
+        self.filesystem.makedirs(f"{self.root}/databases", exist_ok=True)
+        self.filesystem.pipe_file(f"{self.root}/databases/{database}", b"")
+
+    def signatures(self) -> set[str]:
+        return {path.rpartition("/")[2] for path in self.filesystem.find(f"{self.root}/databases")}
+
     def _write(self, key: str, chunks: Iterable[bytes | memoryview]) -> str:
         # A blob that exists is written again: its new date keeps collection from taking it
         # between now and the commit that refers to it.
@@ -72,13 +118,17 @@ class Blobs:
         return key
 
 
+def _unfinished(path: Path) -> Path:
+    return path.with_name(f"{path.name[:64]}.{secrets.token_hex(4)}.part")
+
+
 def _write_then_rename(path: Path, chunks: Iterable[bytes | memoryview]) -> None:
     try:
         os.utime(path)  # On Windows, renaming onto a blob that is being read would fail.
         return
     except FileNotFoundError:
         path.parent.mkdir(parents=True, exist_ok=True)
-    unfinished = path.with_suffix(f".{secrets.token_hex(4)}.part")
+    unfinished = _unfinished(path)
     try:
         with unfinished.open("wb") as file:
             file.writelines(chunks)

@@ -15,6 +15,8 @@ from app.storage.store import Store
 from app.storage.tables.accounts import TokenRow, UserRow
 from app.storage.tables.base import now
 
+NO_ACCOUNTS = "This server has one user and no accounts. WIRELEARN_ACCOUNTS=true turns them on."
+
 
 class NewToken(Request):
     name: Name = Field(description="What will use it.")
@@ -63,7 +65,7 @@ def holder(store: Store, secret: str) -> User | None:
 
 def account_id(ctx: Context) -> str:
     if ctx.user.id is None:
-        raise Refusal("This server has one user and no accounts. Start it with accounts first.")
+        raise Refusal(NO_ACCOUNTS)
     return ctx.user.id
 
 

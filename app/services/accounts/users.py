@@ -49,6 +49,12 @@ def list_users(ctx: Context, paging: Paging) -> Page[Account]:
         return page_of(db.session, query, paging, Account.model_validate)
 
 
+def get_user(ctx: Context, user_id: str) -> Account:
+    require_admin(ctx)
+    with ctx.reading() as db:
+        return Account.model_validate(_user(db.session, user_id))
+
+
 def user_named(ctx: Context, name: str) -> Account:
     with ctx.reading() as db:
         if row := db.session.scalar(select(UserRow).filter_by(name=name.strip().lower())):

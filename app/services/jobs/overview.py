@@ -48,6 +48,24 @@ class LiveWorker(View):
 
 
 @dataclass(frozen=True)
+class Activity:
+    jobs: int
+    """The user's projects' runs that are queued or running."""
+    workers: int
+
+
+@dataclass(frozen=True)
+class Standing:
+    id: str
+    status: str
+    progress: float
+    message: str
+    ahead: int
+    """Runs, anyone's, that were queued earlier and still wait."""
+    workers: int
+
+
+@dataclass(frozen=True)
 class Census:
     runs: dict[tuple[str, str], int]
     """Counts by kind and status."""
@@ -55,15 +73,13 @@ class Census:
     longest_wait: float
 
 
-def list_jobs(ctx: Context, paging: Paging, *, only_active: bool = False) -> Page[JobSummary]:
+def list_jobs(ctx: Context, paging: Paging) -> Page[JobSummary]:
     """Whole runs of every kind in the user's projects: running, then queued, then newest first."""
     own = [name for name in JobSummary.model_fields if name not in ("project", "user")]
     columns = [getattr(RunRow, name) for name in own]
     order = case({"running": 0, "queued": 1}, value=RunRow.status, else_=2)
     with ctx.reading() as db:
         shown = [RunRow.parent_id.is_(None), db.visible(RunRow.project_id)]
-        if only_active:
-            shown.append(RunRow.status.in_(ACTIVE))
         rows = db.session.execute(
             select(*columns, ProjectRow.name.label("project"), UserRow.name.label("user"))
             .join(ProjectRow, ProjectRow.id == RunRow.project_id)
@@ -84,6 +100,22 @@ def list_workers(ctx: Context) -> list[LiveWorker]:
             LiveWorker(id=row.id, host=row.host, heartbeat=row.heartbeat, busy=row.id in busy)
             for row in workforce.alive(db.session)
         ]
+
+
+def activity(ctx: Context) -> Activity:
+    active = select(func.count()).where(RunRow.status.in_(ACTIVE), RunRow.parent_id.is_(None))
+    with ctx.reading() as db:
+        jobs = db.session.scalar(active.where(db.visible(RunRow.project_id)))
+        return Activity(jobs or 0, len(workforce.alive(db.session)))
+
+
+def standing(ctx: Context, run_id: str) -> Standing:
+    queued = select(func.count()).where(RunRow.status == "queued", RunRow.parent_id.is_(None))
+    with ctx.reading() as db:
+        run = db.get(RunRow, run_id)
+        ahead = db.session.scalar(queued.where(RunRow.created < run.created)) or 0
+        workers = len(workforce.alive(db.session))
+    return Standing(run.id, run.status, run.progress, run.message, ahead, workers)
 
 
 def census(store: Store) -> Census:

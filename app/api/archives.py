@@ -1,0 +1,23 @@
+"""A project as one file."""
+
+from fastapi import APIRouter, UploadFile
+from fastapi.responses import StreamingResponse
+
+from app.http.dependencies import Ctx
+from app.http.downloads import download
+from app.services import archives
+from app.services.projects import Project
+
+router = APIRouter(tags=["Projects"])
+
+
+@router.get("/projects/{project_id}/archive", response_class=StreamingResponse)
+def export_project(ctx: Ctx, project_id: str) -> StreamingResponse:
+    """The project's wells, experiments, runs and models as a zip that any server can open."""
+    return download(*archives.export_project(ctx, project_id), "application/zip")
+
+
+@router.post("/archives", status_code=201)
+def import_project(ctx: Ctx, file: UploadFile) -> Project:
+    """Adds a copy of an archived project, with new ids and you as its owner."""
+    return archives.import_project(ctx, file.file)

@@ -1,0 +1,18 @@
+"""Answers that a browser saves as a file."""
+
+import re
+from collections.abc import Iterable
+from urllib.parse import quote
+
+from fastapi.responses import StreamingResponse
+
+
+def download(name: str, content: bytes | Iterable[bytes], media_type: str) -> StreamingResponse:
+    """`name` may be any text of a user's."""
+    plain = re.sub(r"[^\w .()+-]", "_", name, flags=re.ASCII)
+    disposition = f"attachment; filename=\"{plain}\"; filename*=UTF-8''{quote(name, safe='')}"
+    return StreamingResponse(
+        [content] if isinstance(content, bytes) else content,
+        media_type=media_type,
+        headers={"Content-Disposition": disposition},
+    )

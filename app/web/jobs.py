@@ -1,0 +1,31 @@
+"""The jobs page, and the fragments that follow jobs on other pages."""
+
+from fastapi import APIRouter, Response
+
+from app.api.parameters import Paged
+from app.http.dependencies import Ctx
+from app.services.jobs import overview
+from app.services.jobs.states import ACTIVE
+from app.web.rendering import fragment, page
+
+router = APIRouter()
+
+
+@router.get("/jobs")
+def jobs_page(ctx: Ctx, paging: Paged) -> Response:
+    jobs, workers = overview.list_jobs(ctx, paging), overview.list_workers(ctx)
+    return page(ctx, "jobs/page.html", jobs=jobs, workers=workers, paging=paging)
+
+
+@router.get("/activity")
+def activity(ctx: Ctx) -> Response:
+    return fragment("jobs/activity.html", activity=overview.activity(ctx))
+
+
+@router.get("/runs/{run_id}/progress")
+def progress(ctx: Ctx, run_id: str) -> Response:
+    run = overview.standing(ctx, run_id)
+    response = fragment("jobs/progress.html", run=run)
+    if run.status not in ACTIVE:
+        response.headers["HX-Trigger"] = "changed"
+    return response
