@@ -9,10 +9,9 @@ from app.engine.fitting import Training
 from app.engine.parameters import parameter
 from app.logs.arrays import Floats
 
-ClassWeights = (
-    Literal["equal", "balanced"]
-    | Annotated[dict[int, Annotated[float, Field(ge=1e-6, le=1e6)]], Field(max_length=1000)]
-)
+_Key = Annotated[str, Field(max_length=200, coerce_numbers_to_str=True)]
+_Weight = Annotated[float, Field(ge=1e-6, le=1e6)]
+ClassWeights = Literal["equal", "balanced"] | Annotated[dict[_Key, _Weight], Field(max_length=1000)]
 
 
 def class_weights_parameter() -> Any:
@@ -20,7 +19,7 @@ def class_weights_parameter() -> Any:
         "equal",
         "Class Weights",
         "With equal, every row counts the same. With balanced, every class does, which finds more "
-        "of the rare ones. Or give weights by class code; a class left out weighs 1.",
+        "of the rare ones. Or give weights by code or name; a class left out weighs 1.",
         widget="class_weights",
     )
 
@@ -31,7 +30,11 @@ def row_weights(weights: ClassWeights, training: Training) -> Floats | None:
         return None
     classes = training.y[:, 0].astype(np.int64)
     if isinstance(weights, dict):
-        by_class = np.array([weights.get(code, 1.0) for code in training.targets[0].codes or ()])
+        # Names come first: the codes of a curve that came from text are arbitrary.
+        target = training.targets[0]
+        named = {name: str(code) for code, name in target.labels.items()}
+        by_code = {named.get(key, key): weight for key, weight in weights.items()}
+        by_class = np.array([by_code.get(str(code), 1.0) for code in target.codes or ()])
     else:
         by_class = 1 / np.bincount(classes)
     by_row: Floats = by_class[classes] / by_class[classes].mean()
