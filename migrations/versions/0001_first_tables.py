@@ -288,3 +288,26 @@ def upgrade() -> None:
     op.create_index("ix_models_parent_id", "models", ["parent_id"], unique=False)
     op.create_index("ix_models_project_id", "models", ["project_id"], unique=False)
     op.create_index("ix_models_run_id", "models", ["run_id"], unique=False)
+    op.create_table(
+        "workbench_edits",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("model_id", sa.Text(), nullable=False),
+        sa.Column("project_id", sa.Text(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("description", sa.Text(), nullable=False),
+        sa.Column("grouping", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["model_id"], ["models.id"], name="fk_workbench_edits_model_id", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["project_id"],
+            ["projects.id"],
+            name="fk_workbench_edits_project_id",
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name="pk_workbench_edits"),
+    )
+    op.create_index("ix_workbench_edits_model_id", "workbench_edits", ["model_id"], unique=False)
+    op.create_index(
+        "ix_workbench_edits_project_id", "workbench_edits", ["project_id"], unique=False
+    )
