@@ -164,7 +164,7 @@ def _triple_combo(random: Generator, rock: _Rock) -> list[Curve]:
     correction = _measure(random, 0.01 + 0.08 * lost_contact, 1, 0.007)
     neutron = _measure(random, neutron + 0.035 * lost_contact, 2, 0.011)
     return [
-        _curve("GR", _measure(random, gamma, 2, 3), "gAPI", "Gamma Ray"),
+        _curve("GR", np.abs(_measure(random, gamma, 2, 3)), "gAPI", "Gamma Ray"),
         _curve("CALI", caliper, "in", "Caliper"),
         _curve("BS", np.full(rows, BIT_SIZE), "in", "Bit Size"),
         _curve("RDEP", resistivity(rock.water, 3), "ohm.m", "Deep Resistivity"),

@@ -66,6 +66,7 @@ def explore_page(
         first = max(datasets.items, key=lambda dataset: dataset.chosen)
         table = data_table(ctx, first.id, RowChoice(offset=query.offset, depth=query.depth))
         shown |= {"table": table, "dataset": first, "paging": Paging(offset=table.offset)}
+        shown["formats"] = [_format(column) for column in zip(*table.items, strict=True)]
     asked = query.model_dump(include={*Scope.model_fields, "x", "y", "colour", "by"})
     asked = {name: value for name, value in asked.items() if value}
     return page(
@@ -81,6 +82,14 @@ def explore_page(
         source=f"/api/v1/projects/{project_id}/{query.view}?{urlencode(asked, doseq=True)}",
         **shown,
     )
+
+
+def _format(column: Sequence[float | str | None]) -> str:
+    """As many decimals as the column's numbers need, so that they line up."""
+    numbers = [value for value in column if isinstance(value, float)]
+    if any(0 < abs(value) < 1e-4 or abs(value) > 1e12 for value in numbers):
+        return "%.4e"
+    return f"%.{next((d for d in range(6) if all(round(v, d) == v for v in numbers)), 6)}f"
 
 
 def _fill_in(query: ExploreQuery, offered: Sequence[Offer]) -> None:

@@ -17,6 +17,7 @@ from app.services.plots.scales import usual_range
 from app.services.plots.styles import Styles, codes_of
 
 _BINS = 60
+_MOST_STEPS = 3  # More outlines than this are easier to follow as curves.
 _MOST_POINTS = 15_000
 _NO_SAMPLES = "No sample is left to plot. Choose another zone, or other wells or curves."
 
@@ -47,7 +48,7 @@ def histogram(ctx: Context, project_id: str, choice: HistogramChoice) -> Chart:
     if not groups:
         raise Refusal(_NO_SAMPLES)
 
-    kind: Literal["bars", "steps"] = "steps"
+    kind: Literal["bars", "steps", "line"] = "steps"
     variable = found.variables[0]
     if variable.discrete:
         kind, codes = "bars", codes_of(*map(np.unique, groups.values()))
@@ -56,6 +57,9 @@ def histogram(ctx: Context, project_id: str, choice: HistogramChoice) -> Chart:
         x, edges = np.arange(len(codes), dtype=np.float64), np.array([*codes, codes[-1] + 1.0])
     else:
         x = edges = _edges(list(groups.values()), axis.log)
+        if len(groups) > _MOST_STEPS:
+            middles = np.sqrt(edges[:-1] * edges[1:]) if axis.log else (edges[:-1] + edges[1:]) / 2
+            kind, x = "line", middles
     counts = {name: np.histogram(values, edges)[0] for name, values in groups.items()}
     series = [
         Series(

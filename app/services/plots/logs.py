@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 from app.engine.samples.slots import Source
 from app.logs.curve import Curve
 from app.logs.dataset import Dataset
-from app.logs.families import FAMILIES, family_of
+from app.logs.families import family_of
 from app.logs.refusal import Refusal
 from app.logs.well import Well
 from app.services.context import Context
@@ -97,24 +97,17 @@ def _usual(chosen: Sequence[tuple[Well, Dataset]]) -> list[str]:
 
 
 def _add(panel: Panel, sources: list[Source]) -> None:
-    """A prediction shares a track with its band and with the measurements of its family."""
+    """A prediction shares a track with its band and with the curve that it predicts."""
     results, plain = defaultdict(list), []
     for source in sources:
         origin = source.curve.origin
-        if "role" in origin and "target" in origin:
-            results[source.dataset, origin.get("run"), origin["step"], origin["target"]].append(
-                source
-            )
+        if "stage" in origin:
+            made = source.dataset, origin.get("run"), origin["stage"], origin["target"]
+            results[made].append(source)
         else:
             plain.append(source)
-    measured = {key: [s for s in plain if _measures(s.curve, key[-1])][:1] for key in results}
+    measured = {key: [s for s in plain if s.curve.name == key[-1]][:1] for key in results}
     paired = [source for some in measured.values() for source in some]
     panel.add_standard(source for source in plain if source not in paired)
     for key, some in results.items():
         panel.add_result(measured[key], some)
-
-
-def _measures(curve: Curve, target: str) -> bool:
-    family = FAMILIES.get(curve.family or "")
-    known_as = (curve.name, family.name, family.group) if family else (curve.name,)
-    return not curve.array and target in known_as

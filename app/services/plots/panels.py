@@ -146,12 +146,12 @@ class Panel:
             name = curve.labels.get(1, curve.name)
             classes = [ClassStyle(code=1, name=name, colour="#882255")]
         else:
-            classes = self.styles.classes(codes, curve.labels, curve.family)
+            classes = self.styles.of_curve(curve, codes)
         self.tracks.append(Track(kind="classes", traces=[trace], classes=classes))
 
     def _add_shares(self, sources: list[Source], predicted: Curve) -> None:
-        codes = [int(source.curve.origin["code"]) for source in sources]
-        classes = self.styles.classes(codes, predicted.labels, predicted.family)
+        codes = [int(source.curve.origin["class"]) for source in sources]
+        classes = self.styles.of_curve(predicted, codes)
         traces = [self._trace(source) for source in sources]
         for trace, style in zip(traces, classes, strict=True):
             trace.name, trace.colour = style.name, style.colour

@@ -8,6 +8,7 @@ import numpy as np
 
 from app.logs.arrays import Floats
 from app.logs.colours import palette_colour
+from app.logs.curve import Curve
 from app.services.context import Context
 from app.services.facies import Palette, palette
 from app.services.plots.chart import ClassStyle
@@ -41,3 +42,11 @@ class Styles:
     ) -> list[ClassStyle]:
         styles = {code: self.palette.style(code, labels.get(code), family) for code in codes}
         return [ClassStyle(code=c, name=s.name, colour=s.colour) for c, s in styles.items()]
+
+    def of_curve(self, curve: Curve, codes: Iterable[int]) -> list[ClassStyle]:
+        """Clusters that were recoloured in the workbench carry their colours with them."""
+        own = dict(pair.split("=") for pair in curve.origin.get("colours", "").split())
+        return [
+            style.model_copy(update={"colour": own.get(str(style.code), style.colour)})
+            for style in self.classes(codes, curve.labels, curve.family)
+        ]

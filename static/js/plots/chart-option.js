@@ -104,7 +104,8 @@ function otherSeries(series, chart, theme) {
   const data = Array.from(series.x, (x, at) => [x, series.y[Math.min(at, series.y.length - 1)]]);
   if (kind === "bars") return { type: "bar", name, data, color, barMaxWidth: 1.5 * theme.size };
   const lineStyle = { width: 1.6, type: series.dashed ? "dashed" : "solid" };
-  const line = { type: "line", name, data, color, lineStyle, showSymbol: data.length === 1 };
+  const emphasis = { focus: "series" };
+  const line = { type: "line", name, data, color, lineStyle, showSymbol: data.length === 1, emphasis };
   if (kind === "line") return line;
   return { ...line, step: "end", areaStyle: { opacity: 0.25 / chart.series.length } };
 }
@@ -144,8 +145,8 @@ export function chartOption(chart, theme, highlighted) {
   const drawn = new Set(series.map(({ name }) => name).filter(Boolean));
   const names = [...new Set([...(chart.classes ?? []).map(({ name }) => name), ...drawn])];
   const legend = drawn.size > 1 && {
-    type: "scroll", top: 0, padding: 2, itemGap: 0.8 * em, itemWidth: 1.3 * em, itemHeight: 0.7 * em,
-    data: names.filter((name) => drawn.has(name)), itemStyle: { opacity: 1 },
+    type: "scroll", top: 0, padding: 2, itemGap: 0.8 * em, itemWidth: 0.9 * em, itemHeight: 0.9 * em,
+    data: names.filter((name) => drawn.has(name)), itemStyle: { opacity: 1 }, icon: "roundRect",
   };
   if (chart.guide) series.push(guideSeries(chart.guide, x, theme));
   const dotted = chart.series.some(({ kind }) => kind === "points");
