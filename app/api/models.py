@@ -1,0 +1,57 @@
+"""Trained models."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Response, UploadFile
+
+from app.engine.tree_outline import Outline
+from app.http.dependencies import Ctx
+from app.http.downloads import download
+from app.services import models
+from app.services.models import ModelChange, ModelDetails, ModelSearch, ModelView
+from app.services.paging import Page
+
+router = APIRouter(tags=["Models"])
+
+
+@router.get("/projects/{project_id}/models")
+def list_models(
+    ctx: Ctx, project_id: str, wanted: Annotated[ModelSearch, Query()]
+) -> Page[ModelView]:
+    """Newest first."""
+    return models.list_models(ctx, project_id, wanted)
+
+
+@router.post("/projects/{project_id}/models", status_code=201)
+def upload_model(ctx: Ctx, project_id: str, file: UploadFile) -> ModelView:
+    """Checks a model file, and adds it to the library under the file's name."""
+    return models.upload_model(ctx, project_id, file.file, file.filename or "")
+
+
+@router.get("/models/{model_id}")
+def get_model(ctx: Ctx, model_id: str) -> ModelDetails:
+    return models.describe_model(ctx, model_id)
+
+
+@router.patch("/models/{model_id}")
+def rename_model(ctx: Ctx, model_id: str, body: ModelChange) -> ModelView:
+    return models.rename_model(ctx, model_id, body)
+
+
+@router.delete("/models/{model_id}", status_code=204)
+def delete_model(ctx: Ctx, model_id: str) -> None:
+    """Its runs and the curves that it predicted stay."""
+    models.delete_model(ctx, model_id)
+
+
+@router.get("/models/{model_id}/file", response_class=Response)
+def download_model(ctx: Ctx, model_id: str) -> Response:
+    return download(*models.download_model(ctx, model_id), "application/zip")
+
+
+@router.get("/models/{model_id}/tree")
+def outline_tree(
+    ctx: Ctx, model_id: str, node: int = 0, levels: Annotated[int, Query(ge=0, le=12)] = 6
+) -> Outline:
+    """A single decision tree's rules, from one node down so many levels."""
+    return models.outline_tree(ctx, model_id, node, levels)
