@@ -1,0 +1,1 @@
+"""Auto: tries a short list of models on held-out wells and blends those that earn a place."""

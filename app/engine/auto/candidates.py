@@ -1,0 +1,121 @@
+"""The models that Auto tries, and how many of them a budget pays for."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from app.engine.auto.features import Feature, Scope
+from app.engine.auto.inputs import reads_the_hole
+from app.engine.auto.learners import Boosting, Dropout, ExtraTrees, FewCurves, Learner
+from app.engine.rows import Column
+from app.logs.arrays import Ints
+
+REPEATS = 3
+"""A chosen candidate is fitted this many times, on other draws of rows, and averaged."""
+MIN_ROWS = 2000
+"""A small budget tries fewer candidates rather than fit on fewer rows than this."""
+MICROSECONDS_A_MINUTE = 2 * 60e6
+"""On two nominal cores."""
+
+
+class View(NamedTuple):
+    """Which features a candidate sees."""
+
+    name: str
+    scopes: tuple[Scope, ...]
+    rock_only: bool = False
+
+    def columns(self, features: Sequence[Feature], inputs: Sequence[Column]) -> Ints:
+        unwanted = {at for at, each in enumerate(inputs) if self.rock_only and reads_the_hole(each)}
+        return np.flatnonzero(
+            [each.scope in self.scopes and unwanted.isdisjoint(each.sources) for each in features]
+        )
+
+
+_BEDS: tuple[Scope, ...] = ("input", "physics", "beds")
+INPUTS = View("Inputs alone", ("input",))
+SAMPLES = View("Inputs and physics", ("input", "physics"))
+BEDS = View("Beds", _BEDS)
+PLACED = View("Beds and depth", (*_BEDS, "place"))
+ROCK = View("Beds, rock logs only", _BEDS, rock_only=True)
+ROCK_PLACED = View("Beds and depth, rock logs only", (*_BEDS, "place"), rock_only=True)
+WELL = View("Beds and whole well", (*_BEDS, "detail", "well"))
+EVERYTHING = View("Everything", (*_BEDS, "detail", "well", "place", "offsets"))
+
+
+@dataclass(frozen=True)
+class Candidate:
+    model: str
+    learner: Learner
+    view: View
+
+    @property
+    def name(self) -> str:
+        return f"{self.model} ({self.view.name})"
+
+
+_SHALLOW = Boosting(rounds=150, depth=4, rate=0.06, penalty=30, share=0.3)
+_SMALL = Dropout(hidden=(64, 32), dropped=0.1, decay=0.5, passes=12)
+_EXTRA = ExtraTrees(trees=30, leaf=5, share=0.33)
+REGRESSORS = [
+    Candidate("Boosted trees", _SHALLOW, PLACED),
+    Candidate("Network", _SMALL, ROCK_PLACED),
+    Candidate("Quadratic in a few curves", FewCurves(most=4), INPUTS),
+    Candidate("Boosted trees", Boosting(100, 6, 0.1, 5, 1), SAMPLES),
+    Candidate("Network", _SMALL, ROCK),
+    Candidate("Boosted trees", _SHALLOW, EVERYTHING),
+    Candidate("Extra trees", _EXTRA, BEDS),
+    Candidate("Boosted trees", _SHALLOW, BEDS),
+    Candidate("Network", _SMALL, EVERYTHING),
+    Candidate("Network", _SMALL, PLACED),
+    Candidate("Extra trees", _EXTRA, ROCK_PLACED),
+    Candidate("Boosted trees", _SHALLOW, ROCK_PLACED),
+]
+
+_SLOW = Boosting(rounds=70, depth=4, rate=0.2, penalty=50, share=0.25)
+_WIDE = Dropout(hidden=(128, 64), dropped=0.25, decay=0.3, passes=8)
+CLASSIFIERS = [
+    Candidate("Boosted trees", _SLOW, EVERYTHING),
+    Candidate("Network", _WIDE, EVERYTHING),
+    Candidate("Boosted trees", Boosting(30, 5, 0.3, 10, 1), SAMPLES),
+    Candidate("Network", _WIDE, WELL._replace(rock_only=True)),
+    Candidate("Extra trees", ExtraTrees(trees=30, leaf=5, share=0.2), ROCK),
+    Candidate("Network", _WIDE, ROCK),
+    Candidate("Network", _WIDE, EVERYTHING._replace(rock_only=True)),
+]
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """The candidates to try, each with its features, and the most rows that one fit may take."""
+
+    trials: list[tuple[Candidate, Ints]]
+    unaffordable: list[Candidate]
+    rows: int
+    spent: float
+    """The share of the budget that this takes at most."""
+
+
+def plan(
+    features: Sequence[Feature],
+    inputs: Sequence[Column],
+    classes: int | None,
+    *,
+    folds: int,
+    rows: int,
+    minutes: float,
+) -> Plan:
+    """Candidates are listed by their usual worth, so the last are the first to be given up."""
+    trials: dict[tuple[Learner, bytes], tuple[Candidate, Ints]] = {}
+    for candidate in CLASSIFIERS if classes else REGRESSORS:
+        if len(columns := candidate.view.columns(features, inputs)):
+            trials.setdefault((candidate.learner, columns.tobytes()), (candidate, columns))
+    listed = list(trials.values())
+    each = [candidate.learner.work(len(columns), classes or 1) for candidate, columns in listed]
+    per_row = np.cumsum(each) * (folds + REPEATS) / MICROSECONDS_A_MINUTE
+    count = max(1, int(np.sum(per_row * min(rows, MIN_ROWS) <= minutes)))
+    rows = min(rows, max(MIN_ROWS, int(minutes / per_row[count - 1])))
+    unaffordable = [candidate for candidate, _ in listed[count:]]
+    return Plan(listed[:count], unaffordable, rows, rows * per_row[count - 1] / minutes)

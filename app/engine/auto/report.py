@@ -1,0 +1,108 @@
+"""What Auto tried, why it chose as it did, and what it made of each input."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from app.engine.auto.candidates import Plan
+from app.engine.auto.contest import Outcome
+from app.engine.auto.inputs import Inputs, reads_the_hole, spans
+from app.engine.auto.physics import relations_in
+from app.engine.fitting import Findings, Table, Training
+from app.engine.predictors.blend import Blend
+from app.engine.rows import Column, Rows
+from app.logs.arrays import Floats, Mask
+
+CLOSE = 1.05
+"""A candidate within this ratio of the best one's error is as good, as far as a few wells tell."""
+
+_HOW = (
+    "Each candidate was scored on held-out folds of the training data, and those folds also chose "
+    "the weights. So the errors here flatter the winners a little. The run's own score does not: "
+    "for it, each fold is blended with weights chosen on the other folds alone."
+)
+
+
+def findings(training: Training, blend: Blend, plan: Plan, outcomes: Sequence[Outcome]) -> Findings:
+    pairs = zip(training.targets, outcomes, strict=True)
+    tables = [_candidates(target, outcome, plan, blend) for target, outcome in pairs]
+    broken = _broken(training.rows, blend.inputs)
+    return Findings(
+        warnings=[
+            f"{training.rows.columns[at].name} looks broken in {', '.join(wells)}: it is flat or "
+            "far outside the other wells' range. Auto treated it as missing there."
+            for at, wells in broken.items()
+        ],
+        facts={
+            "Candidates tried": len(plan.trials),
+            "Most rows in one fit": plan.rows,
+            "Share of the budget needed": f"{plan.spent:.1%}",
+        },
+        tables=[*tables, _inputs(training.rows, blend.inputs)],
+    )
+
+
+def _candidates(target: Column, outcome: Outcome, plan: Plan, blend: Blend) -> Table:
+    def error(estimates: Floats, rows: Mask | slice = slice(None)) -> float:
+        squares = np.square(estimates[rows] - outcome.answers[rows]).sum(axis=1).mean()
+        return float(squares if target.codes else np.sqrt(squares))
+
+    def scores(estimates: Floats) -> list[float]:
+        if not target.codes:
+            return [error(estimates)]
+        true, chosen = outcome.answers.argmax(axis=1), blend.decided(estimates).classes
+        loss = true == chosen if blend.costs is None else blend.costs[true, chosen]
+        return [error(estimates), float(loss.mean())]
+
+    errors = np.array([error(each) for each in outcome.estimates])
+    folds = np.unique(outcome.fold)
+    winners = [np.argmin([error(e, outcome.fold == f) for e in outcome.estimates]) for f in folds]
+    measures = ["RMSE"]
+    if target.codes:
+        measures = ["Brier score", "Accuracy" if blend.costs is None else "Mean cost"]
+
+    rows: list[list[str | float | None]] = []
+    for at in np.lexsort((errors, -outcome.weights)):
+        candidate, weight = plan.trials[at][0], float(outcome.weights[at])
+        won = f"{winners.count(at)} of {len(folds)}"
+        why = _verdict(errors[at] / max(errors.min(), 1e-30), weight)
+        rows.append(
+            [candidate.model, candidate.view.name, *scores(outcome.estimates[at]), won, weight, why]
+        )
+    blended = scores(np.tensordot(outcome.weights, outcome.estimates, 1))
+    rows.insert(0, ["Blend", None, *blended, None, 1.0, "The model"])
+    blank = [None] * (len(measures) + 2)
+    rows += [[c.model, c.view.name, *blank, "Not tried: over budget"] for c in plan.unaffordable]
+    header = ["Model", "Sees", *measures, "Folds won", "Weight", "Why"]
+    return Table(title=f"Candidates for {target.label}", header=header, rows=rows, caption=_HOW)
+
+
+def _verdict(ratio: float, weight: float) -> str:
+    if weight:
+        return "Chosen: least error" if ratio <= 1 else "Chosen: errs elsewhere than the best"
+    if ratio < CLOSE:
+        return "Left out: adds nothing to the others"
+    return f"Left out: {ratio:.2f} times the least error" if ratio < 100 else "Left out: far worse"
+
+
+def _broken(rows: Rows, inputs: Inputs) -> dict[int, list[str]]:
+    wells: dict[int, list[str]] = {}
+    for span in spans(rows):
+        for at in np.flatnonzero(inputs.broken(rows.x[span])).tolist():
+            wells.setdefault(at, []).append(rows.wells[rows.well[span.start]])
+    return wells
+
+
+def _inputs(rows: Rows, inputs: Inputs) -> Table:
+    relations = [(name, sources) for name, sources, _ in relations_in(inputs.usual, inputs.gauges)]
+    present = 100 - 100 * np.isnan(rows.x).mean(axis=0)
+    lines: list[list[str | float | None]] = []
+    for at, column in enumerate(rows.columns):
+        uses = ["classes" if at in inputs.orders else "samples"]
+        uses += ["depth context"] * (at in inputs.logs)
+        uses += [name for name, sources in relations if at in sources]
+        uses += ["correlating wells"] * (at in (*inputs.strata, *(inputs.location or ())))
+        rock = "No" if reads_the_hole(column) else "Yes"
+        lines.append([column.label, float(present[at]), ", ".join(uses).capitalize(), rock])
+    header = ["Input", "Present (%)", "Offered as", "Among the rock logs"]
+    return Table(title="Inputs", header=header, rows=lines)
