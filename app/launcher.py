@@ -73,11 +73,11 @@ def work(settings: Settings) -> None:
     with (
         closing(settings.existing_store()) as store,
         closing(Dispatcher(settings)) as dispatcher,
+        _supervising(settings, Context(store, dispatch=dispatcher), dispatcher) as supervisor,
     ):
-        with _supervising(settings, Context(store, dispatch=dispatcher), dispatcher) as supervisor:
-            print(f"Running {settings.workers} worker(s). Press Ctrl-C to stop.", flush=True)
-            while supervisor.is_alive():
-                supervisor.join(1)  # On Windows, only a timed wait notices Ctrl-C.
+        print(f"Running {settings.workers} worker(s). Press Ctrl-C to stop.", flush=True)
+        while supervisor.is_alive():
+            supervisor.join(1)  # On Windows, only a timed wait notices Ctrl-C.
 
 
 @contextmanager

@@ -25,7 +25,7 @@ def main(parent_pid: int, worker_id: str) -> None:
 
     def consume() -> None:
         celery = celery_app(settings)
-        celery.task(name=TASK)(lambda run_id: worker.execute(run_id))
+        celery.task(name=TASK, typing=False)(worker.execute)
         worker.wait_until_ready()
         celery.WorkController(
             hostname=worker_id, pool_cls="solo", concurrency=1, without_heartbeat=True
@@ -44,7 +44,7 @@ def main(parent_pid: int, worker_id: str) -> None:
     worker.stop()
     with suppress(DBAPIError):
         workforce.retire(ctx, worker_id, None if stop.is_set() else "its worker died")
-    os._exit(0)  # Celery's threads would hold up an ordinary exit.
+    os._exit(0 if stop.is_set() else 1)  # Celery's threads would hold up an ordinary exit.
 
 
 if __name__ == "__main__":

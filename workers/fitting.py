@@ -11,9 +11,9 @@ from multiprocessing.connection import Connection
 
 import psutil
 import structlog
-from app.engine.discovery import modules
 from sqlalchemy.exc import OperationalError
 
+from app.discovery import modules_of
 from app.engine import threads
 from app.engine.warming import LIBRARIES
 from app.logging_setup import set_up_logging
@@ -73,7 +73,7 @@ def _serve(pipe: Connection, worker_pid: int) -> None:
     set_up_logging(settings)
     dispatcher = Dispatcher(settings)
     ctx = Context(settings.open_store(migrate=False), dispatch=dispatcher)
-    list(modules("app.services"))  # Importing a job declares it.
+    _declare_jobs("app.services")
     for plugin in settings.plugins:
         importlib.import_module(plugin)
     cores = settings.cores or threads.allowed()
@@ -88,6 +88,13 @@ def _serve(pipe: Connection, worker_pid: int) -> None:
                 perform(ctx, claim, cores)
             except OperationalError as error:  # The worker finds the run unfinished.
                 log.warning("database lost", run_id=claim.run_id, error=str(error.orig))
+
+
+def _declare_jobs(package: str) -> None:
+    """A job is declared when its module is imported."""
+    for module in modules_of(package):
+        if hasattr(module, "__path__"):
+            _declare_jobs(module.__name__)
 
 
 def _warming() -> list[Callable[[], object]]:
