@@ -14,6 +14,7 @@ import structlog
 from app.logging_setup import set_up_logging
 from app.logs.refusal import Refusal
 from app.services.context import Context
+from app.services.jobs import workforce
 from app.settings import PREFIX, Settings
 from app.storage import collection
 from app.storage.store import Store
@@ -78,6 +79,12 @@ def work(settings: Settings) -> None:
         print(f"Running {settings.workers} worker(s). Press Ctrl-C to stop.", flush=True)
         while supervisor.is_alive():
             supervisor.join(1)  # On Windows, only a timed wait notices Ctrl-C.
+
+
+def check_workers(settings: Settings) -> None:
+    with closing(settings.existing_store()) as store, store.reading() as session:
+        if not workforce.alive_here(session):
+            raise Refusal("No worker is alive on this host.")
 
 
 @contextmanager

@@ -66,12 +66,24 @@ class Settings(BaseSettings):
         return is_loopback(self.host)
 
     def open_store(self, *, migrate: bool = True) -> "Store":
+        from sqlalchemy.exc import ArgumentError
+
         from app.storage.store import Store
 
-        self.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+        try:
+            self.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+        except OSError as error:
+            raise Refusal(f"The folder {self.data_dir} cannot be made: {error.strerror}.") from None
         embedded = f"sqlite:///{self.data_dir / 'wirelearn.db'}"
         database_url = self.database_url.get_secret_value() if self.database_url else embedded
-        store = Store(database_url, self.blob_url or str(self.data_dir / "blobs"))
+        try:
+            store = Store(database_url, self.blob_url or str(self.data_dir / "blobs"))
+        except ImportError:
+            raise Refusal(
+                "PostgreSQL and S3 need the `team` extra: uv sync --extra team."
+            ) from None
+        except (ArgumentError, ValueError):
+            raise Refusal(f"{PREFIX}DATABASE_URL or {PREFIX}BLOB_URL is malformed.") from None
         if migrate:
             store.migrate()
         return store

@@ -30,6 +30,13 @@ def until(condition, seconds=90):
     return found
 
 
+def is_gone(process):
+    try:
+        return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
 def environment(**settings):
     """This process's environment with only the given settings."""
     inherited = {
@@ -56,6 +63,7 @@ class Running:
 
     def __init__(self, log_path, arguments, settings):
         self.log_path, self.arguments, self.settings = log_path, arguments, settings
+        self.variables = {}
         log_path.parent.mkdir(parents=True, exist_ok=True)
 
     @property
@@ -63,10 +71,11 @@ class Running:
         return self.log_path.read_text()
 
     def start(self):
+        variables = environment(**self.settings) | self.variables
         with self.log_path.open("a") as log:
             self.process = psutil.Popen(
                 [*COMMAND, *self.arguments],
-                env=environment(**self.settings),
+                env=variables,
                 stdout=log,
                 stderr=log,
             )
@@ -81,7 +90,7 @@ class Server(Running):
     """`http` speaks to /api/v1 with the token; pages are under `url`."""
 
     def __init__(self, folder, arguments, settings):
-        port = free_port()
+        self.port = port = free_port()
         self.data_dir = Path(folder) / "data"
         self.url, self.token = f"http://127.0.0.1:{port}", TOKEN
         self.http = self.client(TOKEN)
@@ -97,6 +106,12 @@ class Server(Running):
             trust_env=False,
             verify=False,  # Plain HTTP needs no certificates, and loading them is slow.
         )
+
+    def signed_in(self, name, password):
+        """A client with a session, on a server with accounts."""
+        client = self.client()
+        client.post("/session", json={"name": name, "password": password}).raise_for_status()
+        return client
 
     def start(self):
         super().start()

@@ -35,9 +35,16 @@ def serve(
 
 
 @commands.command()
-def worker(data_dir: DataDir = None, workers: Workers = None) -> None:
+def worker(
+    data_dir: DataDir = None,
+    workers: Workers = None,
+    check: Annotated[
+        bool, typer.Option("--check", help="Start none, but fail unless one is alive on this host.")
+    ] = False,
+) -> None:
     """Run jobs for a server whose database, broker and blobs this host can reach."""
     from app import launcher
     from app.settings import Settings
 
-    launcher.work(Settings.given(data_dir=data_dir, workers=workers))
+    settings = Settings.given(data_dir=data_dir, workers=workers)
+    (launcher.check_workers if check else launcher.work)(settings)

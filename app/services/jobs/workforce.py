@@ -34,10 +34,14 @@ def alive(session: Session) -> list[WorkerRow]:
     return list(session.scalars(query.order_by(WorkerRow.host, WorkerRow.id)))
 
 
+def alive_here(session: Session) -> set[str]:
+    return {row.id for row in alive(session) if row.host == socket.gethostname()}
+
+
 def share(store: Store, worker_id: str, cores: int) -> int:
     """The threads for a run that starts now. A lone run gets every core."""
     with store.reading() as session:
-        here = {row.id for row in alive(session) if row.host == socket.gethostname()} | {worker_id}
+        here = alive_here(session) | {worker_id}
         busy = select(func.count(RunRow.worker_id.distinct())).where(
             RunRow.status == "running", RunRow.worker_id.in_(here)
         )
