@@ -1,0 +1,1 @@
+"""Reads well files. `read_file` in `formats` is the way in."""
