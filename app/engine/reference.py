@@ -31,8 +31,9 @@ the i2G manual. They are shown below where they differ from ours.
   own units. A discrete input becomes one term for each class, such as `[ZONE = Hugin]`.
 - Every regressor takes several targets.
 - Class weights are `"equal"`, `"balanced"` or weights by code or name, such as `{"90000": 5}`.
-- Networks, XGBoost, forests and Huber regression plot their convergence as they train. The other
-  iterative methods report how many iterations they took, and any that runs out of them says so.
+- Networks, XGBoost, forests, Huber regression and logistic regression by lbfgs plot their
+  convergence. The other iterative methods report how many iterations they took, and any that runs
+  out of them says so.
 """
 BOUNDS = {"minimum": "≥", "exclusiveMinimum": ">", "maximum": "≤", "exclusiveMaximum": "<"}
 

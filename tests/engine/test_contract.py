@@ -26,7 +26,7 @@ pytestmark = pytest.mark.filterwarnings(
 
 REQUIRED = {"nonlinear_regression": {"formula": "a*x1 + b*x2 + c*x3 + d*x4 + f"}}
 # These shorten the many fits that need not be good ones.
-QUICK = {"n_estimators": 8, "max_iter": 30}
+QUICK = {"n_estimators": 8, "max_iter": 30, "budget": 0.001}
 # A second value, for the parameters whose type does not suggest one.
 OTHER = {
     "class_weights": "balanced",
@@ -35,6 +35,7 @@ OTHER = {
     "coefficients": {"a": {"start": 5, "low": 4, "high": 6}},
     "costs": {65000: {30000: 1000, 70000: 1000}},
     "max_rows": 40,
+    "budget": 1,
 }
 
 SPECS = TypeAdapter(AnyAlgorithm)

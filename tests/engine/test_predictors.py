@@ -146,6 +146,7 @@ def test_a_heavier_class_is_predicted_more_often(kind):
         "xgboost_regression",
         "xgboost_classification",
         "huber_regression",
+        "logistic_classification",
         "random_forest_classification",
     ],
 )

@@ -5,13 +5,15 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import Field
 
+from app.engine.costs import MAX_CLASSES, ClassKey
 from app.engine.fitting import Training
 from app.engine.parameters import parameter
 from app.logs.arrays import Floats
 
-_Key = Annotated[str, Field(max_length=200, coerce_numbers_to_str=True)]
 _Weight = Annotated[float, Field(ge=1e-6, le=1e6)]
-ClassWeights = Literal["equal", "balanced"] | Annotated[dict[_Key, _Weight], Field(max_length=1000)]
+ClassWeights = (
+    Literal["equal", "balanced"] | Annotated[dict[ClassKey, _Weight], Field(max_length=MAX_CLASSES)]
+)
 
 
 def class_weights_parameter() -> Any:
@@ -32,8 +34,8 @@ def row_weights(weights: ClassWeights, training: Training) -> Floats | None:
     if isinstance(weights, dict):
         # Names come first: the codes of a curve that came from text are arbitrary.
         target = training.targets[0]
-        named = {name: str(code) for code, name in target.labels.items()}
-        by_code = {named.get(key, key): weight for key, weight in weights.items()}
+        named = {name.casefold(): str(code) for code, name in target.labels.items()}
+        by_code = {named.get(key.casefold(), key): weight for key, weight in weights.items()}
         by_class = np.array([by_code.get(str(code), 1.0) for code in target.codes or ()])
     else:
         by_class = 1 / np.bincount(classes)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from app.engine.fitting import Findings, Training
+from app.engine.predictors.links import Link, linked
 from app.logs.arrays import Floats
 
 PROBE_ROWS = 2000
@@ -52,8 +53,10 @@ class Watch:
         if measures:
             self._monitor.iteration(number, **measures)
 
-    def linear(self, number: int, weights: Floats, intercept: Floats) -> None:
-        self.plot(number, [x @ weights + intercept for x in self.probes])
+    def linear(
+        self, number: int, weights: Floats, intercept: Floats, link: Link = "identity"
+    ) -> None:
+        self.plot(number, [linked(x @ weights + intercept, link) for x in self.probes])
 
 
 def with_iterations(findings: Findings, taken: object, limit: int) -> Findings:

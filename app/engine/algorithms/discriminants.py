@@ -6,7 +6,7 @@ import numpy as np
 
 from app.engine.algorithms.class_weights import ClassWeights, class_weights_parameter, row_weights
 from app.engine.algorithms.coefficients import coefficient_findings, linear_from
-from app.engine.algorithms.convergence import with_iterations
+from app.engine.algorithms.convergence import Watch, with_iterations
 from app.engine.algorithms.linear import max_iter_parameter
 from app.engine.algorithms.standardised import Estimated
 from app.engine.fitting import Findings, Training
@@ -15,6 +15,7 @@ from app.engine.predictors.base import Predictor
 from app.engine.predictors.linear import Linear
 from app.engine.predictors.polynomial import Polynomial
 from app.engine.predictors.scaled import Scaled
+from app.logs.arrays import Floats
 from app.logs.refusal import Refusal
 
 
@@ -50,10 +51,16 @@ class LogisticClassification(Estimated):
         )
 
     def train(self, estimator: Any, training: Training) -> Any:
+        watch = Watch(training)
+
+        def report(number: int, weights: Floats, intercept: Floats) -> None:
+            watch.linear(number, weights, intercept, "logistic")
+
         return estimator.set_params(n_jobs=training.threads).fit(
             training.rows.x,
             self.answers(training),
             on_progress=training.monitor.progress,
+            on_iteration=report if watch.probes else None,
             **self.weighting(training),
         )
 

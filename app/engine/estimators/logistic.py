@@ -5,6 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.callback import FitCallback
 from sklearn.linear_model import LogisticRegression
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -12,6 +13,25 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from app.engine.predictors.links import linked
 from app.engine.threads import side_by_side
 from app.logs.arrays import Floats
+
+
+class _Path(FitCallback):
+    """Keeps the coefficients at the start of each iteration."""
+
+    def __init__(self) -> None:
+        self._steps: list[Floats] = []
+
+    def after(self, iterations: int) -> Floats:
+        return self._steps[min(iterations, len(self._steps) - 1)]
+
+    def on_fit_task_begin(
+        self, estimator: Any, context: Any, *, fitted_estimator: Any = None
+    ) -> None:
+        if context.task_name == "lbfgs-iter":
+            self._steps.append(np.append(fitted_estimator.coef_, fitted_estimator.intercept_))
+
+    def on_fit_task_end(self, estimator: Any, context: Any) -> bool:
+        return False
 
 
 class LogisticPerClass(ClassifierMixin, BaseEstimator):
@@ -44,7 +64,10 @@ class LogisticPerClass(ClassifierMixin, BaseEstimator):
         y: Any,
         sample_weight: Any = None,
         on_progress: Callable[[float], None] | None = None,
+        on_iteration: Callable[[int, Floats, Floats], None] | None = None,
     ) -> Self:
+        """Once all classes are fitted, `on_iteration` hears their weights (inputs, scores) and
+        intercepts after each step. Only lbfgs tells them."""
         x, y = validate_data(self, X, y, dtype=np.float64, order="C")
         check_classification_targets(y)
         self.classes_ = np.unique(y)
@@ -57,17 +80,20 @@ class LogisticPerClass(ClassifierMixin, BaseEstimator):
         strength = {"alpha": 1 / self.C} if inverse else {"C": self.C}
 
         def against_the_rest(label: object) -> Any:
-            return LogisticRegression(
+            model = LogisticRegression(
                 solver="newton-cholesky" if like_liblinear else self.solver,
                 fit_intercept=not like_liblinear,
                 max_iter=self.max_iter,
                 tol=self.tol,
                 random_state=self.random_state,
                 **strength,
-            ).fit(x, y == label, sample_weight=sample_weight)
+            )
+            if on_iteration and self.solver == "lbfgs":
+                model.set_callbacks(paths[label])
+            return model.fit(x, y == label, sample_weight=sample_weight)
 
         scored = self.classes_[1:] if len(self.classes_) == 2 else self.classes_
-        fits = []
+        fits, paths = [], {label: _Path() for label in scored}
         for fit in side_by_side(against_the_rest, scored, self.n_jobs):
             fits.append(fit)
             if on_progress:
@@ -75,6 +101,10 @@ class LogisticPerClass(ClassifierMixin, BaseEstimator):
         found = np.array([[*fit.coef_[0], *fit.intercept_] for fit in fits])
         self.coef_, self.intercept_ = found[:, : self.n_features_in_], found[:, self.n_features_in_]
         self.n_iter_ = max(int(fit.n_iter_.max()) for fit in fits)
+        if on_iteration and self.solver == "lbfgs":
+            for number in range(1, self.n_iter_ + 1):
+                then = np.array([path.after(number) for path in paths.values()])
+                on_iteration(number, then[:, :-1].T, then[:, -1])
         return self
 
     def predict_proba(self, X: Any) -> Floats:

@@ -15,7 +15,7 @@ from app.engine.threads import in_blocks
 from app.logs.arrays import Floats, Mask
 
 LEAF = -1
-BLOCK_ROWS = 4096
+BLOCK_ROWS = 2048
 
 
 class Trees(Predictor):
@@ -29,7 +29,7 @@ class Trees(Predictor):
     inputs: int
     roots: Indices
     output: Indices
-    """For each tree, the first of the scores to which its leaves add."""
+    """For each tree, the score to which its leaves add; 0 if they add to every score."""
     feature: Annotated[NDArray[np.int32], array_of(np.int32, 1)]
     """For each node, the input that it splits, or `LEAF`."""
     threshold: Annotated[NDArray[np.float32], array_of(np.float32, 1)]
@@ -60,6 +60,7 @@ class Trees(Predictor):
         require((np.bincount(reached, minlength=count) == 1).all(), "a node needs one parent")
         if self.link == "shares":
             require(self.values.min() >= 0 < self.values.sum(axis=1).min(), "a leaf has no class")
+        require(self.values.shape[1] in (1, len(self.intercept)), "a leaf has too many values")
         last = len(self.intercept) - self.values.shape[1]
         require(0 <= self.output.min() <= self.output.max() <= last, "no such output")
         return self
@@ -74,32 +75,38 @@ class Trees(Predictor):
         return np.asarray(np.cumsum(self.feature == LEAF) - 1, np.uint32)
 
     @cached_property
-    def _nodes(self) -> NDArray[np.uint32]:
-        """As the kernel reads them. Where missing values go right, it reads a second copy of the
-        input in which they are infinite."""
+    def _for_kernel(
+        self,
+    ) -> tuple[NDArray[np.uint32], NDArray[np.uint32], NDArray[np.float32], int]:
+        from app.engine.estimators.lanes import WIDTH
+        from app.engine.kernels.trees import ABREAST
+
         leaves = np.flatnonzero(self.feature == LEAF)
         nodes = np.empty((len(self.feature), 4), np.uint32)
-        nodes[:, 0] = self.feature + self.inputs * self.missing_right
+        # Where missing values go right, a second copy of the input is read, with infinity for them.
+        nodes[:, 0] = ABREAST * (self.feature + self.inputs * self.missing_right)
         nodes[:, 1] = self.threshold.view(np.uint32)
-        nodes[:, 2:] = self.children
+        nodes[:, 2:] = 4 * self.children
         nodes[leaves, 0] = 0
-        nodes[leaves, 2:] = leaves[:, None]
-        return nodes
+        nodes[leaves, 2:] = 4 * leaves[:, None]
+        return nodes, self.leaf, np.pad(self.values.ravel(), (0, WIDTH)), self.values.shape[1]
 
     def scores(self, x: NDArray[np.floating]) -> Floats:
         """Before the link. `x` may have missing values."""
-        from app.engine.kernels.trees import ABREAST, add_leaves
+        from app.engine.kernels.trees import ABREAST, sum_leaves
 
-        scores = np.tile(self.intercept, (len(x), 1))
-        trees = (self._nodes, self.leaf, self.values, self.roots, self.output)
+        scores = np.empty((len(x), len(self.intercept)))
+        trees = (*self._for_kernel, self.roots, self.output, len(self.intercept))
 
         def walk(block: slice) -> None:
             rows = len(x[block])
-            cells = np.zeros((rows + -rows % ABREAST, 2, self.inputs), np.float32)
+            padded = np.zeros((rows + -rows % ABREAST, self.inputs), np.float32)
             with np.errstate(over="ignore"):
-                cells[:rows, 0] = x[block]
-            cells[:, 1] = np.fmin(cells[:, 0], np.inf)
-            add_leaves(cells.reshape(len(cells), -1), *trees, scores[block])
+                padded[:rows] = x[block]
+            groups = np.empty((len(padded) // ABREAST, 2 * self.inputs, ABREAST), np.float32)
+            groups[:, : self.inputs] = padded.reshape(-1, ABREAST, self.inputs).transpose(0, 2, 1)
+            np.fmin(groups[:, : self.inputs], np.inf, out=groups[:, self.inputs :])
+            np.add(sum_leaves(groups, *trees)[:rows], self.intercept, out=scores[block])
 
         in_blocks(walk, len(x), BLOCK_ROWS)
         return scores
