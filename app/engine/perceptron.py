@@ -11,11 +11,17 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from app.engine.threads import in_blocks, serial_algebra
+from app.logs.arrays import Floats
+
 Activation = Literal["relu", "tanh", "logistic", "identity"]
 Array = NDArray[np.floating[Any]]
 
-_BLOCK_SIGNALS = 32_768
+_BLOCK_SIGNALS = 65_536
 """Values in the widest layer of one block of rows: few enough to stay in the processor's cache."""
+_ROWS_PER_THREAD = 32_768
+_FURTHEST = 1e12
+"""Inputs are held within this, so that an absurd one cannot overflow single precision."""
 
 
 class Perceptron:
@@ -81,15 +87,16 @@ class Perceptron:
         np.dot(delta, x, out=self._slopes[0])
         return loss
 
-    def predict(self, x: Array) -> Array:
-        """Outputs of shape (rows, outputs) for any number of plain rows."""
-        result = np.empty((len(x), self.sizes[-1]), self.weights.dtype)
-        padded = np.ones((min(self.block, len(x)), self.sizes[0] + 1), self.weights.dtype)
+    def predict(self, x: Array, result: Floats) -> None:
+        """Fills `result`, of shape (outputs, rows), for any number of plain rows."""
+        padded = np.ones((self.sizes[0] + 1, min(self.block, len(x))), self.weights.dtype)
         for start in range(0, len(x), self.block):
-            rows = x[start : start + self.block]
-            padded[: len(rows), :-1] = rows
-            result[start : start + len(rows)] = self.forward(padded[: len(rows)]).T
-        return result
+            columns = x[start : start + self.block].T
+            block = padded[:, : columns.shape[1]]
+            columns.clip(-_FURTHEST, _FURTHEST, out=block[:-1])
+            result[:, start : start + self.block] = self.forward(block.T)
+        if self.softmax:
+            result /= result.sum(axis=0)
 
     def _buffers_for(self, rows: int) -> "_Buffers":
         if rows not in self._buffers:
@@ -97,12 +104,21 @@ class Perceptron:
         return self._buffers[rows]
 
 
-def run_layers(layers: Sequence[Array], activation: Activation, softmax: bool, x: Array) -> Array:
-    """What trained layers make of `x`, in double precision."""
+def run_layers(
+    layers: Sequence[Array], activation: Activation, softmax: bool, x: Array, dtype: DTypeLike
+) -> Floats:
+    """What trained layers make of `x`, computed in the precision of `dtype`."""
     sizes = [layers[0].shape[1] - 1, *(len(layer) for layer in layers)]
-    network = Perceptron(sizes, activation, softmax, np.float64)
-    network.weights[:] = np.concatenate(layers, axis=None)
-    return network.predict(x)
+    weights, result = np.concatenate(layers, axis=None), np.empty((sizes[-1], len(x)))
+
+    def run(rows: slice) -> None:
+        network = Perceptron(sizes, activation, softmax, dtype)
+        network.weights[:] = weights
+        network.predict(x[rows], result[:, rows])
+
+    with serial_algebra:  # Each product is too small to share, so threads take rows instead.
+        in_blocks(run, len(x), _ROWS_PER_THREAD)
+    return result.T
 
 
 class _Buffers:

@@ -65,13 +65,8 @@ def _draw_curves(preview: Preview, tool: CurveTool, panel: Panel) -> None:
     made = tool.make(dataset, panel.well)
     new = [Source(dataset, curve) for curve in made.curves]
     old = [source for source in made.sources if source.curve is not dataset.depth]
-    if isinstance(tool, Normalise):
-        panel.add_standard([*old, *new])
-        before, after = panel.tracks[0].traces[0], panel.tracks[-1].traces[-1]
-        before.colour, after.colour = None, PREDICTED
-    else:
-        panel.add_standard(old)
-        panel.add_standard(new)
+    panel.add_standard(old)
+    panel.add_standard(new)
     preview.notes, preview.log = made.notes, log_plot([panel])
     for curve in made.curves:
         is_new(curve, dataset)
@@ -121,7 +116,8 @@ def _histograms(tool: Normalise, wells: list[tuple[Well, Dataset]]) -> list[Char
             pair = bench.read(made.sources[0], key.unit)[rows], made.curves[0].values[rows]
             samples.append((well.name, pair))
     columns = [values for _, pair in samples for values in pair]
-    edges = np.linspace(*usual_range(columns, 0.003, key.logarithmic) or (0, 1), _BINS + 1)
+    low, high = usual_range(columns, 0.003, key.logarithmic) or (0.0, 1.0)
+    edges = np.linspace(low, high, _BINS + 1)
     edges = 10**edges if key.logarithmic else edges
     middles = numbers((edges[:-1] + edges[1:]) / 2)
 

@@ -21,8 +21,6 @@ router = APIRouter()
 
 Kind = Literal["normalise", "bad_hole", "derive", "splice", "core_shift"]
 
-_DATASET_KINDS = {"core_shift": ["core"], "derive": ["log", "core"]}
-
 
 @router.get("/projects/{project_id}/tools")
 def tools(
@@ -34,6 +32,10 @@ def tools(
         raise NotFound(f"There is no run {run_id} in this project.")
     offered = [offer for offer in offers(ctx, project_id) if offer.by in ("name", "family")]
     settings = run.request.tool if run else _first_settings(tool, offered)
+    kind = "core" if settings.kind == "core_shift" else "log"
+    datasets = usual = dataset_labels(ctx, project_id, [kind])
+    if settings.kind == "derive":
+        datasets = dataset_labels(ctx, project_id, ["log", "core"])
     return page(
         ctx,
         "tools/page.html",
@@ -42,7 +44,8 @@ def tools(
         titles=TITLES,
         tool=settings,
         run=run,
-        datasets=dataset_labels(ctx, project_id, _DATASET_KINDS.get(settings.kind, ["log"])),
+        datasets=datasets,
+        chosen=set(run.request.dataset_ids if run else usual),
         offers=offered,
         names=[offer for offer in offered if offer.by == "name"],
         zone_sets=zone_sets(ctx, project_id),

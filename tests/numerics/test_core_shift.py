@@ -53,5 +53,5 @@ def test_plugs_keep_their_values_and_first_depths_through_any_shifts():
 
 
 def test_a_shift_for_a_run_that_does_not_exist_is_refused():
-    with pytest.raises(Refusal, match="no core run 7. The runs are 1, 2"):
+    with pytest.raises(Refusal, match=r"no core run 7. The runs are 1, 2"):
         shifted(shifts={"Core": {"7": 1}})

@@ -6,9 +6,10 @@ from sklearn.neural_network import MLPRegressor
 from app.engine.algorithms.networks import NetworkClassification, NetworkRegression
 from app.engine.estimators.network import NetworkClassifier, NetworkRegressor
 from app.engine.estimators.network_solvers import Objective, Stepper
-from app.engine.perceptron import Perceptron, run_layers
+from app.engine.perceptron import Perceptron
+from app.engine.predictors.network import Network
 from app.logs.refusal import Refusal
-from tests.engine.trainings import Recorder, training_for
+from tests.engine.trainings import Recorder, rows_of, training_for
 
 ACTIVATIONS = ["relu", "tanh", "logistic", "identity"]
 X = np.random.default_rng(0).normal(size=(400, 2))
@@ -35,7 +36,8 @@ def test_predicts_what_scikit_learn_does_with_the_same_weights(activation):
     peer = MLPRegressor(hidden_layer_sizes=(700, 3), activation=activation, random_state=0)
     peer.partial_fit(X, SADDLE)
     layers = [np.vstack(pair).T for pair in zip(peer.coefs_, peer.intercepts_, strict=True)]
-    np.testing.assert_allclose(run_layers(layers, activation, False, X)[:, 0], peer.predict(X))
+    ours = Network(layers=layers, activation=activation, softmax=False).predict(rows_of(X))
+    np.testing.assert_allclose(ours.values[:, 0], peer.predict(X), atol=1e-5)
 
 
 def test_adam_steps_by_the_rate_and_decay_shrinks_it():

@@ -79,5 +79,5 @@ def test_a_curve_that_no_well_has_is_a_fault_in_the_formula(field):
     assert verdict.summary == "Reads rhob in g/cm3, DEPTH in m."
     fault = formulas.check_curve_formula(field.ctx, field.id, "GR + RHOZ").fault
     assert (fault.start, fault.end) == (5, 9)
-    with pytest.raises(Refusal, match="At character 6 .* No well has a curve named RHOZ"):
+    with pytest.raises(Refusal, match=r"At character 6 .* No well has a curve named RHOZ"):
         field.run(field.logs, kind="derive", name="X", formula="GR + RHOZ")

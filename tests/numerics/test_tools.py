@@ -87,7 +87,7 @@ def test_flat_lines_are_measured_in_metres_and_not_across_gaps():
 
 
 def test_a_test_that_cannot_be_made_never_passes_a_well():
-    with pytest.raises(Refusal, match="no Bit Size curve. Give a bit size"):
+    with pytest.raises(Refusal, match=r"no Bit Size curve. Give a bit size"):
         made(BadHole(), ("CALI", "in", [9, 9]), ("DRHO", "g/cm3", [0, 0]))
 
 
@@ -125,8 +125,10 @@ def test_a_chain_of_steps_is_repeated_in_a_new_well():
     [shale] = made(Derive(name="VSH", formula="(GR_NORM - 20) / 100"), gamma, normalised)
     again = remake("VSH", shale.origin, *well_of(("GR", "API", 5 + 2 * RAMP)))
     assert_allclose(again.values, RAMP / 100, atol=1e-12)
+    [namesake] = made(Derive(name="GR_NORM", formula="GR / 2"), gamma)
+    assert_allclose(remake("VSH", shale.origin, *well_of(gamma, namesake)).values, shale.values)
 
-    with pytest.raises(Refusal, match="VSH cannot be made .* no Gamma Ray curve"):
+    with pytest.raises(Refusal, match=r"VSH cannot be made .* no Gamma Ray curve"):
         remake("VSH", shale.origin, *well_of(("NPHI", "v/v", [0.2])))
     with pytest.raises(Refusal, match="damaged"):
         remake("VSH", {"step": "[]"}, *well_of(gamma))

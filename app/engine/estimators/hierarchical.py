@@ -83,7 +83,7 @@ class HierarchicalRegressor(Regressor):
             if self.serial:
                 residuals = target - np.einsum("ij,ij->i", design, pooled.groups[member])
                 worth = 1 / redundancy(residuals)
-                pooled, between, noise = self._estimate(_Sums(*(worth * part for part in sums)))
+                pooled, between, noise = self._estimate(_Sums._make(worth * part for part in sums))
             fits.append((pooled.population, pooled.covariance, pooled.groups, between, noise))
         self.coef_, self.covariance_, self.group_coef_, self.between_, self.noise_ = map(
             np.array, zip(*fits, strict=True)
@@ -108,10 +108,10 @@ class HierarchicalRegressor(Regressor):
         varies &= groups > 1 and self.pooling != "complete"
         floor = 1e-10 * (sums.squares / sums.rows or 1)
         noise = sums.squares / sums.rows + floor
-        between = varies * noise
+        between: Floats = np.where(varies, noise, 0.0)
         for _ in range(200):
             # Capped, so that data with no noise cannot drive the ratio beyond what can be inverted.
-            most = varies * UNPOOLED * noise
+            most = np.where(varies, UNPOOLED * noise, 0.0)
             between = most if self.pooling == "none" else np.minimum(between, most)
             pooled = pool(sums.gram / noise, sums.moments / noise, between)
             fitted = np.einsum("gij,gj->gi", sums.gram, pooled.groups)

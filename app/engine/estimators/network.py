@@ -90,7 +90,8 @@ class _Network(BaseEstimator):
     def _outputs(self, x: ArrayLike) -> Array:
         check_is_fitted(self)
         rows = validate_data(self, x, dtype=np.float64, reset=False)
-        return run_layers(self.layers_, self.activation, isinstance(self, ClassifierMixin), rows)
+        softmax = isinstance(self, ClassifierMixin)
+        return run_layers(self.layers_, self.activation, softmax, rows, np.float64)
 
 
 class NetworkRegressor(Regressor, _Network):

@@ -27,7 +27,8 @@ class FormulaModel:
     @classmethod
     def of(cls, text: str, columns: int | None = None) -> Self:
         """Raises `FormulaError`, also when the formula needs more inputs than `columns`."""
-        formula, inputs, coefficients = parse(text), {}, {}
+        formula, inputs = parse(text), {}
+        coefficients: dict[str, None] = {}
         for name, *span in formula.names:
             if match := re.fullmatch(r"[xX]([0-9]*)", name):
                 number = int(match[1] or 0)

@@ -93,7 +93,7 @@ class _Parser:
     def _call(self, name: Token) -> None:
         function = FUNCTIONS.get(name.text.lower())
         if function is None:
-            like = get_close_matches(name.text.lower(), FUNCTIONS, 1) if len(name.text) > 2 else []
+            like = get_close_matches(name.text.lower(), FUNCTIONS, 1) if len(name.text) > 1 else []
             remedy = f"Did you mean {like[0]}?" if like else "Write * to multiply."
             raise name.fault(f"There is no function called {name.text}. {remedy}")
         opening, given = self._take(), 1

@@ -3,6 +3,7 @@
 from itertools import pairwise
 from typing import Literal, Self
 
+import numpy as np
 from pydantic import Field, model_validator
 
 from app.engine.perceptron import Activation, run_layers
@@ -30,4 +31,5 @@ class Network(Predictor):
         require(len(self.layers[-1]) == outputs, "the outputs differ")
 
     def predict(self, rows: Rows) -> Estimate:
-        return Estimate(run_layers(self.layers, self.activation, self.softmax, rows.x))
+        # Single precision is twice as fast, and is what the weights were trained in.
+        return Estimate(run_layers(self.layers, self.activation, self.softmax, rows.x, np.float32))

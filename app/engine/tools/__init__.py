@@ -28,7 +28,8 @@ _STEPS = TypeAdapter(
 def remake(name: str, origin: Mapping[str, str], dataset: Dataset, well: Well) -> Curve | None:
     """Makes a curve for this dataset as `origin` says it was made; None if no tool made it.
 
-    Curves that it was made from are made first, where the well lacks them and a tool made them.
+    Made curves that it came from are made again first: the well's own of those names may have had
+    other settings. Only an imported one is taken as it is.
     """
     if "step" not in origin:
         return None
@@ -38,8 +39,9 @@ def remake(name: str, origin: Mapping[str, str], dataset: Dataset, well: Well) -
         raise Refusal(f"The record of how {name} was made is damaged.") from None
     try:
         for step in earlier:
-            if not any(each.curve(step.name) for each in well.datasets):
-                grown = replace(dataset, curves=(*dataset.curves, step.repeat(dataset, well)))
+            namesakes = filter(None, (each.curve(step.name) for each in well.datasets))
+            if all("step" in curve.origin for curve in namesakes):
+                grown = replace(dataset, curves=(step.repeat(dataset, well), *dataset.curves))
                 datasets = tuple(grown if each is dataset else each for each in well.datasets)
                 dataset, well = grown, replace(well, datasets=datasets)
         return replace(last.repeat(dataset, well), name=name, origin=origin)

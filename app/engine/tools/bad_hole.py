@@ -45,7 +45,7 @@ class BadHole(Tool):
             raise Refusal("Every test is off. Give at least one limit.")
         # Unlike maximum, fmax is missing only where every test is.
         flag = np.fmax.reduce(list(tests.values()))
-        judged = max(np.count_nonzero(~np.isnan(flag)), 1)
+        judged = np.count_nonzero(~np.isnan(flag)) or 1
         shares = (f"{np.nansum(failed) / judged:.1%} {test}" for test, failed in tests.items())
         bench.notes.append(f"Flagged {np.nansum(flag) / judged:.1%}: {'; '.join(shares)}.")
         return [

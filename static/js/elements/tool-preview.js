@@ -1,6 +1,8 @@
 // Shows what the tool form's settings would do to one well, whenever they change.
 
 import { api, bodyOf } from "../api.js";
+import "./wl-chart.js";
+import "./wl-log.js";
 
 const figure = (value) => value?.toFixed(2) ?? "–";
 
