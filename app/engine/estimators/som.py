@@ -142,12 +142,12 @@ class SelfOrganizingMap(ClusterMixin, Map):
         self._organize(x, generator(self.random_state), monitor or Monitor())
         nodes = self.weights_.reshape(-1, x.shape[1])
         best, distances = winners(nodes, x)
-        self.node_labels_ = np.arange(len(nodes))
+        self.node_labels_, self.labels_ = np.arange(len(nodes)), best
         if self.n_clusters:
             self.dendrogram_ = tree = Dendrogram.of(nodes, best, distances)
             count = self.n_clusters if isinstance(self.n_clusters, Integral) else tree.suggested()
             self.node_labels_ = tree.cut(int(count))
-        self.labels_ = self.node_labels_[best]
+            self.labels_ = self.node_labels_[best]
         return self
 
     def predict(self, X: ArrayLike) -> Ints:

@@ -30,8 +30,8 @@ def _zeros(rows: int, inputs: int, columns: int) -> Singles:
     size = rows * inputs * width
     room = np.zeros(size + WIDTH, np.float32)
     start = WIDTH - np.intp(room.ctypes.data // 4 % WIDTH)
-    aligned: Singles = room[start : start + size]
-    return aligned.reshape((rows, inputs, width))
+    aligned: Singles = room[start : start + size].reshape((rows, inputs, width))
+    return aligned
 
 
 @kernel
