@@ -1,9 +1,11 @@
 """Shares the cores among blocks of work, in a way that changes no result."""
 
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import lru_cache
 from threading import Lock
 from typing import Any, TypeVar
 
@@ -29,6 +31,14 @@ def allowed() -> int:
     return _allowed.get() or int(cpu_count())
 
 
+@lru_cache(maxsize=1)
+def _libraries(modules: int) -> Any:
+    """Finding them takes milliseconds, and only an import can have loaded another."""
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
+
+
 class _SerialAlgebra:
     """Holds BLAS to one thread, because the order of its sums depends on how many it has.
 
@@ -40,11 +50,9 @@ class _SerialAlgebra:
         self._limits: Any = None
 
     def __enter__(self) -> None:
-        from threadpoolctl import threadpool_limits
-
         with self._lock:
             if not self._holders:
-                self._limits = threadpool_limits(1, user_api="blas")
+                self._limits = _libraries(len(sys.modules)).limit(limits=1, user_api="blas")
             self._holders += 1
 
     def __exit__(self, *_: object) -> None:
