@@ -1,5 +1,6 @@
 """What goes into a fit and what comes out."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from pydantic import BaseModel
@@ -49,6 +50,10 @@ class Findings(BaseModel, frozen=True):
     facts: dict[str, str | float] = {}
     equations: list[str] = []
     tables: list[Table] = []
+
+    def adding(self, facts: Mapping[str, str | float], *warnings: str) -> "Findings":
+        more = {"facts": {**self.facts, **facts}, "warnings": [*self.warnings, *warnings]}
+        return Findings(**dict(self) | more)
 
 
 @dataclass(frozen=True, eq=False)

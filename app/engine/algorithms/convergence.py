@@ -66,9 +66,4 @@ def with_iterations(findings: Findings, taken: object, limit: int) -> Findings:
         f"The fit had not converged when it stopped at its limit of {limit:,} iterations. "
         "Raise Max Number of Iterations."
     )
-    return findings.model_copy(
-        update={
-            "facts": {**findings.facts, "Iterations": most},
-            "warnings": [*findings.warnings, *([warning] if 0 < limit <= most else [])],
-        }
-    )
+    return findings.adding({"Iterations": most}, *([warning] if 0 < limit <= most else []))

@@ -82,7 +82,7 @@ class LinearRegression(WeightedSum):
             "Some inputs are constant or exact combinations of others, so other coefficients "
             "would fit as well. Remove the inputs that repeat."
         )
-        return findings.model_copy(update={"warnings": [warning]})
+        return findings.adding({}, warning)
 
 
 class HuberRegression(WeightedSum):
@@ -138,9 +138,7 @@ class HuberRegression(WeightedSum):
             "Started from": "zero" if training.previous is None else "the last model",
         }
         findings = super().describe(estimator, training, predictor)
-        return with_iterations(
-            findings.model_copy(update={"facts": facts}), estimator.n_iter_, self.max_iter
-        )
+        return with_iterations(findings.adding(facts), estimator.n_iter_, self.max_iter)
 
 
 def _rescaled(previous: Predictor | None, scales: Scales) -> Linear | None:
@@ -188,9 +186,7 @@ class Penalised(WeightedSum):
         used = np.abs(np.atleast_2d(estimator.coef_)).sum(axis=0)
         dropped = [c.label for c, kept in zip(training.rows.columns, used, strict=True) if not kept]
         findings = super().describe(estimator, training, predictor)
-        findings = findings.model_copy(
-            update={"facts": {"Inputs dropped": ", ".join(dropped) or "none"}}
-        )
+        findings = findings.adding({"Inputs dropped": ", ".join(dropped) or "none"})
         return with_iterations(findings, getattr(estimator, "n_iter_", 1), self.max_iter)
 
 
