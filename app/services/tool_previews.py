@@ -113,7 +113,7 @@ def _histograms(tool: Normalise, wells: list[tuple[Well, Dataset]]) -> list[Char
         with suppress(Refusal):
             made, bench = tool.make(dataset, well), Workbench(dataset, well)
             rows = tool.compared(bench)
-            pair = bench.read(made.sources[0], key.unit)[rows], made.curves[0].values[rows]
+            pair = tool.read(bench, key.unit)[rows], made.curves[0].values[rows]
             samples.append((well.name, pair))
     columns = [values for _, pair in samples for values in pair]
     low, high = usual_range(columns, 0.003, key.logarithmic) or (0.0, 1.0)

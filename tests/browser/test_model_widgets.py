@@ -17,7 +17,7 @@ def open_form(page, server, demo, kind):
 
     def algorithm():
         settle(page)
-        return server.http.get(path, params={"draft": True}).json()["algorithm"]
+        return server.http.get(f"{path}/draft").json()["algorithm"]
 
     return algorithm
 

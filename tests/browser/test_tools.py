@@ -17,7 +17,7 @@ def test_normalise_then_derive_from_the_result(page, server, demo):
     expect(page.locator("tool-preview")).to_contain_text("Gain 1, offset 0.")
     expect(page.locator("wl-chart")).to_contain_text(["Before", "After"])
     assert_accessible(page)
-    page.get_by_label("SYN-12").uncheck()
+    page.get_by_role("checkbox", name="SYN-12").uncheck()
     page.get_by_role("button", name="Make curves").click()
     expect(page.locator("#outcome")).to_contain_text("11 datasets done")
     expect(page.get_by_label("Main Sand")).to_be_checked()

@@ -1,11 +1,16 @@
 import numpy as np
 import pytest
 
+from app.engine.applying import apply_model
+from app.engine.model_file import dump_model, load_model
+from app.engine.recipe import Recipe
+from app.engine.samples.slots import by_dataset
+from app.engine.training import train
 from app.logs.refusal import Refusal
 from app.services import formulas
 from app.services.demo import add_demo
 from app.services.jobs import inline_context
-from app.services.loading import load_dataset
+from app.services.loading import load_dataset, load_datasets
 from app.services.tool_previews import PreviewRequest, preview_tool
 from app.services.tools import ToolRequest, dataset_labels, start_tool
 
@@ -70,7 +75,7 @@ def test_preview_shows_wells_before_and_after_and_stores_nothing(field):
     preview = preview_tool(field.ctx, field.id, request)
     before, after = (np.cumsum([each.y for each in c.series], axis=1) for c in preview.charts)
     assert len(before) == 4 and after.std(axis=0).sum() < before.std(axis=0).sum()
-    assert [trace.name for trace in preview.log.wells[0].tracks[0].traces] == ["GR", "GR_NORM"]
+    assert [track.traces[0].name for track in preview.log.wells[0].tracks] == ["GR", "GR_NORM"]
     assert field.curve(field.logs[1], "GR_NORM") is None
 
 
@@ -81,3 +86,27 @@ def test_a_curve_that_no_well_has_is_a_fault_in_the_formula(field):
     assert (fault.start, fault.end) == (5, 9)
     with pytest.raises(Refusal, match=r"At character 6 .* No well has a curve named RHOZ"):
         field.run(field.logs, kind="derive", name="X", formula="GR + RHOZ")
+
+
+def test_a_saved_model_makes_its_inputs_in_a_well_that_lacks_them(field):
+    def make_inputs(ids):
+        field.run(ids, field.logs[0], kind="normalise", curve=GAMMA)
+        field.run(ids, kind="derive", name="VSH", formula="clip((GR_NORM - 20) / 110, 0, 1)")
+
+    def predicted(dataset_id):
+        return apply_model(model, *load_dataset(field.ctx, dataset_id))[0].values
+
+    known, new = field.logs[:2], field.logs[3]
+    make_inputs(known)
+    recipe = Recipe(
+        targets=[{"value": "DTC"}],
+        inputs=[{"value": "VSH"}, {"value": "RHOB"}],
+        train=[{"dataset_id": id} for id in known],
+        algorithm={"kind": "bayesian_linear_regression"},
+    )
+    wells = by_dataset(well for well, _ in load_datasets(field.ctx, field.id, known))
+    model = load_model(dump_model(train(recipe, wells).model))
+    remade = predicted(new)
+    make_inputs([new])
+    assert np.isfinite(remade).mean() > 0.9
+    np.testing.assert_array_equal(remade, predicted(new))

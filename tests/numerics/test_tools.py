@@ -25,6 +25,13 @@ def test_normalising_undoes_a_gain_and_an_offset(method):
     assert (curve.name, curve.family, curve.origin["from"]) == ("GR_NORM", "Gamma Ray", "GRC")
 
 
+def test_a_log_in_counts_is_brought_to_the_key_wells_unit():
+    tool = Normalise(curve=Slot(value="GR")).keyed(*well_of(("GR", "API", RAMP)))
+    [curve] = made(tool, ("GR", "cps", 300 + 40 * RAMP))
+    assert_allclose(curve.values, RAMP, atol=1e-9)
+    assert curve.unit == "gAPI"
+
+
 def test_percentiles_are_the_chosen_ones():
     tool = Normalise(curve=GAMMA, low=10, high=50).keyed(*well_of(("GR", "API", RAMP)))
     [curve] = made(tool, ("GR", "API", RAMP**2 / 50))

@@ -13,6 +13,7 @@ from app.engine.parameters import parameter
 from app.engine.predictors.grouped import GroupedLines, Grouping
 from app.engine.predictors.scaled import Scales, Scaling, expanded
 from app.engine.rows import Column
+from app.engine.threads import serial_algebra
 from app.logs.arrays import Floats, Ints
 from app.logs.refusal import Refusal
 
@@ -64,9 +65,10 @@ class HierarchicalRegression(Algorithm):
             )
         inputs, targets = Scaling.fit(x, columns), Scaling.fit(training.y, training.targets)
         scales = Scales(inputs=inputs, targets=targets)
-        estimator = self.build(training.seed).fit(
-            inputs.apply(x, columns), targets.apply(training.y, training.targets), members
-        )
+        with serial_algebra:
+            estimator = self.build(training.seed).fit(
+                inputs.apply(x, columns), targets.apply(training.y, training.targets), members
+            )
 
         # Rows outside every zone are fitted as one more group, but predicted by the population.
         named = estimator.groups_ >= 0

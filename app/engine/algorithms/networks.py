@@ -29,9 +29,9 @@ _SOLVERS = (
 )
 
 
-def _tolerance(when: Mapping[str, list[str]] | None = None) -> Any:
+def _tolerance(default: float, when: Mapping[str, list[str]] | None = None) -> Any:
     text = "An iteration that lowers the loss by less than this counts as no progress."
-    return parameter(3e-4, "Tolerance", text, when=when, ge=0, le=1)
+    return parameter(default, "Tolerance", text, when=when, ge=0, le=1)
 
 
 def _patience(when: Mapping[str, list[str]] | None = None) -> Any:
@@ -118,7 +118,7 @@ class NetworkRegression(_Perceptron):
         ge=1,
         le=100_000,
     )
-    tol: float = _tolerance()
+    tol: float = _tolerance(3e-4)
     patience: int = _patience()
     learning_rate: float = _learning_rate("Learning rate initialization")
     batch_size: int = _batch_size()
@@ -150,7 +150,7 @@ class NetworkClassification(_Perceptron):
         ge=1,
         le=100_000,
     )
-    tol: float = _tolerance(_BACKPROP)
+    tol: float = _tolerance(1e-3, _BACKPROP)
     patience: int = _patience(_BACKPROP)
     learning_rate: float = _learning_rate("Learning Rate")
     decay: float = parameter(

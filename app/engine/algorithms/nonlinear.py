@@ -14,6 +14,7 @@ from app.engine.formula.model import FormulaModel
 from app.engine.parameters import parameter
 from app.engine.predictors.formula import FittedFormula
 from app.engine.rows import Column
+from app.engine.threads import serial_algebra
 from app.logs.refusal import Refusal
 
 if TYPE_CHECKING:
@@ -125,7 +126,8 @@ class NonlinearRegression(Algorithm):
     def fit(self, training: Training) -> Fit:
         held_out = training.validation and (training.validation[0].x, training.validation[1])
         estimator = self.build(training.seed)
-        estimator.fit(training.rows.x, training.y, training.monitor, held_out)
+        with serial_algebra:
+            estimator.fit(training.rows.x, training.y, training.monitor, held_out)
         model = FormulaModel.of(self.formula)
         fits = list(zip(training.targets, estimator.solutions_, strict=True))
         findings = Findings(

@@ -124,6 +124,7 @@ class NetworkClassifier(ClassifierMixin, _Network):
 
     solver: Literal["lbfgs", "cg", "sgd", "adam"] = "adam"
     max_iter: int = 1000
+    tol: float = 1e-3
     evolution: bool = False
     population: int = 50
     sigma: float = 0.01

@@ -14,6 +14,7 @@ from app.logs.curve import Curve
 from app.logs.dataset import Dataset
 from app.logs.families import family_of, unit_of
 from app.logs.refusal import Refusal
+from app.logs.units import convertible
 from app.logs.well import Well
 
 FEWEST_SAMPLES = 20
@@ -56,7 +57,7 @@ class Normalise(Tool):
             source = bench.need(self.curve)
             family, unit = family_of(source.curve), unit_of(source.curve)
             logarithmic = bool(family and family.logarithmic)
-            values = self._read(bench, unit, logarithmic)
+            values = self.read(bench, unit, logarithmic)
             anchors = {zone: pair for zone, _, pair in self._measure(bench, values)}
         except Refusal as refusal:
             message = f"{well.name} cannot be the key well. {refusal}"
@@ -73,7 +74,7 @@ class Normalise(Tool):
     def compute(self, bench: Workbench) -> list[Curve]:
         if (key := self.reference) is None:
             raise Refusal("Choose a key well.", field="key_dataset_id")
-        values = self._read(bench, key.unit, key.logarithmic)
+        values = self.read(bench, key.unit, key.logarithmic)
         result = np.full(len(values), np.nan)
         for zone, rows, (low, high) in self._measure(bench, values):
             if zone not in key.anchors:
@@ -108,11 +109,13 @@ class Normalise(Tool):
         interval = Interval(zone_set=self.zone_set, zones=zones or self.zones)
         return within(interval, bench.well, bench.frame.depth, bench.frame.unit)
 
-    def _read(self, bench: Workbench, unit: str, logarithmic: bool) -> Floats:
+    def read(self, bench: Workbench, unit: str, logarithmic: bool = False) -> Floats:
+        """The curve as it is before normalising."""
         source = bench.need(self.curve)
         if source.curve.discrete:
             raise Refusal(f"{source.curve.name} holds classes, which cannot be normalised.")
-        values = bench.read(source, unit)
+        # An old log in counts has no conversion to API units, but the gain and offset supply one.
+        values = bench.read(source, unit if convertible(unit_of(source.curve), unit) else "")
         return np.log10(np.where(values > 0, values, np.nan)) if logarithmic else values
 
     def _measure(
