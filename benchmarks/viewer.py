@@ -1,0 +1,81 @@
+"""How quickly the log viewer draws a long well and a wide field, in headless Chromium.
+
+First draw runs from asking for the page to the painted plot. Zooming is a wheel step each frame,
+from the whole well to a few metres and back.
+"""
+
+import os
+import shutil
+import statistics
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from urllib.parse import urlencode
+
+from playwright.sync_api import Page, sync_playwright
+
+from app.logs.synthetic import make_field
+from app.services.context import Context
+from app.settings import Settings
+from benchmarks.measure import print_table, verdict
+from tests.browser.conftest import NAMES, OFFLINE
+from tests.plots.fields import stored
+from tests.servers import serve
+
+CASES = ((1, 200_000), (1, 12_000), (20, 12_000))
+
+FIRST_DRAW = """async () => {
+  const frame = () => new Promise(requestAnimationFrame);
+  while (!document.querySelector("wl-log")?.layout) await frame();
+  await frame();
+  return performance.now() / 1000;
+}"""
+
+ZOOM = """async () => {
+  const scroller = document.querySelector("wl-log").shadowRoot.querySelector(".scroller");
+  const frames = [];
+  let before = await new Promise(requestAnimationFrame);
+  for (let step = 0; step < 120; step++) {
+    const deltaY = step < 60 ? -12 : 12;
+    scroller.dispatchEvent(new WheelEvent("wheel", { deltaY, ctrlKey: true, clientY: 400 }));
+    const now = await new Promise(requestAnimationFrame);
+    frames.push(now - before);
+    before = now;
+  }
+  return frames;
+}"""
+
+
+def measure(page: Page, url: str) -> Iterator[float]:
+    draws = []
+    for _ in range(3):
+        page.goto(url, wait_until="commit")
+        draws.append(page.evaluate(FIRST_DRAW))
+    frames = page.evaluate(ZOOM)
+    yield from (min(draws), statistics.median(frames), statistics.quantiles(frames, n=20)[-1])
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
+        store = Settings.given(data_dir=Path(folder) / "data").open_store()
+        fields = [stored(Context(store), list(make_field(*case))) for case in CASES]
+        store.close()
+        browser = playwright.chromium.launch(executable_path=chromium(), args=OFFLINE)
+        with serve(Path(folder)) as server:
+            page = browser.new_page(viewport={"width": 1366, "height": 768})
+            page.goto(f"{server.url}/projects?token={server.token}")
+            rows = []
+            for (wells, samples), field in zip(CASES, fields, strict=True):
+                query = urlencode({"dataset_id": field.logs}, doseq=True)
+                first, usual, slow = measure(page, f"{server.url}/projects/{field.id}/logs?{query}")
+                rows.append((wells, samples, first, usual, slow, verdict(first < 1 and slow < 50)))
+    header = "Wells", "Samples each", "First draw (s)", "Median frame (ms)", "95% of frames (ms)"
+    print_table((*header, "Under 1 s and 50 ms"), rows)
+
+
+def chromium() -> str | None:
+    return os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, NAMES)), None)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,102 @@
+import struct
+
+from playwright.sync_api import expect
+
+from tests.browser.checks import assert_accessible
+
+# Which pixel rows of a well's first track hold any of the pure red that the test draws in.
+RED_ROWS = """([count, gap, spike]) => {
+  const log = document.querySelector("wl-log");
+  const depths = Float64Array.from({ length: count }, (_, i) => i / 100);
+  const values = depths.map((_, i) => (i >= gap[0] && i < gap[1] ? NaN : i === spike ? 0.95 : 0.2));
+  const trace = { name: "X", values, left: 0, right: 1, colour: "#ff0000" };
+  log.plot = { depth_unit: "m", wells: [{ id: "a", name: "A", depths: [depths], tracks: [{ traces: [trace] }] }] };
+  const { top, bottom, panels: [{ boxes: [box] }] } = log.layout;
+  const context = log.shadowRoot.querySelector("canvas").getContext("2d");
+  const rows = (from, to) => Array.from({ length: bottom - top }, (_, row) => {
+    const pixels = context.getImageData(box.x + from * box.width, top + row, (to - from) * box.width, 1).data;
+    return pixels.some((red, at) => at % 4 === 0 && red - pixels[at + 1] > 60);
+  });
+  return { line: rows(0, 0.5), spike: rows(0.85, 1) };
+}"""
+
+
+def open_logs(page, demo, query=""):
+    page.goto(f"/projects/{demo['id']}/logs{query}")
+    plot = page.get_by_role("application", name="Log plot of SYN-01")
+    expect(plot).to_be_visible()
+    return plot
+
+
+def view(page):
+    return page.evaluate("document.querySelector('wl-log').view")
+
+
+def saved_size(page):
+    with page.expect_download() as saving:
+        page.get_by_role("button", name="Save image").click()
+    content = saving.value.path().read_bytes()
+    assert content.startswith(b"\x89PNG")
+    return struct.unpack(">II", content[16:24])
+
+
+def test_thinning_keeps_a_gap_and_a_spike_of_one_sample(page, demo):
+    open_logs(page, demo)
+    rows = page.evaluate(RED_ROWS, [200_000, [50_000, 60_000], 150_000])
+    height = len(rows["line"])
+    assert all(rows["line"][1 : int(0.245 * height)])
+    assert not any(rows["line"][int(0.255 * height) : int(0.295 * height)])
+    (spike,) = (row for row, red in enumerate(rows["spike"]) if red)
+    assert abs(spike - 0.75 * height) <= 1
+
+
+def test_logs_zoom_read_out_and_correlate(page, demo):
+    plot = open_logs(page, demo)
+    whole = view(page)
+    plot.press("+")
+    assert view(page)["top"] > whole["top"]
+    plot.press("ArrowDown")
+    expect(page.locator("wl-log .spoken")).to_contain_text("GR ")
+    plot.press("0")
+    assert view(page) == whole
+
+    page.keyboard.down("Shift")
+    plot.drag_to(plot, source_position={"x": 300, "y": 200}, target_position={"x": 300, "y": 300})
+    page.keyboard.up("Shift")
+    zoomed = view(page)
+    assert 0.1 < (zoomed["base"] - zoomed["top"]) / (whole["base"] - whole["top"]) < 0.25
+    page.get_by_role("checkbox", name="PEF").check()
+    page.wait_for_function(
+        "() => JSON.stringify(document.querySelector('wl-log').plot).includes('PEF')"
+    )
+    assert view(page) == zoomed
+
+    page.get_by_role("checkbox", name="SYN-02 Logs").check()
+    page.get_by_label("Flatten").select_option("Main Sand")
+    expect(page.get_by_text("flattened on Main Sand")).to_be_visible()
+    page.reload()
+    expect(page.get_by_role("application", name="SYN-01 / Logs, SYN-02 / Logs")).to_be_visible()
+    levels = page.evaluate(
+        "document.querySelector('wl-log').wells.map(w => w.zones[2].top - w.shift)"
+    )
+    assert levels == [0, 0]
+    assert saved_size(page)[0] > 2000
+    assert_accessible(page)
+
+
+def test_explore_goes_from_a_correlation_to_its_cross_plot(page, demo):
+    page.goto(f"/projects/{demo['id']}/explore")
+    expect(page.get_by_role("row", name="Wells with it")).to_contain_text("9")
+    assert_accessible(page)
+    page.get_by_role("button", name="Histogram").click()
+    expect(page.get_by_role("img", name="Histogram of Gamma Ray by well")).to_be_visible()
+    page.get_by_role("button", name="Data table").click()
+    expect(page.get_by_text("1 to 100 of 3,000")).to_be_visible()
+    page.get_by_role("button", name="Correlation").click()
+    cell = page.get_by_role("row").filter(has=page.get_by_role("rowheader", name="Bulk Density"))
+    expect(cell).to_be_visible()
+    assert_accessible(page)
+    cell.get_by_role("button").first.click()
+    expect(page.get_by_role("img", name="Bulk Density against Gamma Ray")).to_be_visible()
+    assert saved_size(page)[1] > 800
+    assert_accessible(page)
