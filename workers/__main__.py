@@ -22,17 +22,15 @@ def main(parent_pid: int, worker_id: str) -> None:
     set_up_logging(settings)
     ctx = Context(settings.open_store(migrate=False), dispatch=Dispatcher(settings))
     worker = Worker(settings, ctx, worker_id)
-
-    def consume() -> None:
-        celery = celery_app(settings)
-        celery.task(name=TASK, typing=False)(worker.execute)
-        worker.wait_until_ready()
-        celery.WorkController(
-            hostname=worker_id, pool_cls="solo", concurrency=1, without_heartbeat=True
-        ).start()
+    celery = celery_app(settings)
+    celery.task(name=TASK, typing=False)(worker.execute)
+    controller = celery.WorkController(
+        hostname=worker_id, pool_cls="solo", concurrency=1, without_heartbeat=True
+    )
+    worker.wait_until_ready()
 
     # Celery gets a thread, so that this one can beat, and stop in the middle of a task.
-    consumer = threading.Thread(target=consume, daemon=True)
+    consumer = threading.Thread(target=controller.start, daemon=True)
     consumer.start()
     stop = threading.Event()
     signal.signal(signal.SIGTERM, lambda *_: stop.set())

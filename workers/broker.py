@@ -1,5 +1,6 @@
 """The Celery application. A laptop and a cluster differ only in its broker."""
 
+import warnings
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from typing import Any
@@ -39,6 +40,8 @@ def celery_app(settings: Settings) -> Any:
     else:
         from kombu.transport.sqlalchemy import Transport
 
+        # The transport's own tables use this, on a relationship that it never reads.
+        warnings.filterwarnings("ignore", "The ``noload`` loader strategy is deprecated")
         Transport.polling_interval = 0.1  # As a transport option it would reach SQLAlchemy.
         path = settings.data_dir / "queue.db"
         app.conf.broker_url = "sqla+sqlite:///" + path.as_posix()

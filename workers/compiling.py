@@ -9,5 +9,5 @@ from workers.lifetime import exit_with
 
 if __name__ == "__main__":
     exit_with(int(sys.argv[1]))
-    psutil.Process().nice(psutil.IDLE_PRIORITY_CLASS if sys.platform == "win32" else 19)
+    psutil.Process().nice(getattr(psutil, "IDLE_PRIORITY_CLASS", 19))  # Only Windows has classes.
     warm_up()

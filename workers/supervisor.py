@@ -29,12 +29,16 @@ class Supervisor:
         """Supervises until `stop` is set, then stops the workers."""
         try:
             with suppress(DBAPIError):
+                # A first start takes seconds, in which pages should raise no alarm.
+                for worker_id in self._start_missing():
+                    workforce.beat(self._ctx.store, worker_id)
                 self._sweeper.resend()
             if self._settings.warm_up and self._settings.workers:
                 self._compiler = start_module("workers.compiling", self._settings)
             while not stop.is_set():
                 try:
-                    self._replace_dead()
+                    self._retire_dead()
+                    self._start_missing()
                     self._sweeper.sweep()
                 except DBAPIError as error:
                     log.warning("database lost", error=str(error.orig))
@@ -43,7 +47,7 @@ class Supervisor:
         finally:
             self._stop_all()
 
-    def _replace_dead(self) -> None:
+    def _retire_dead(self) -> None:
         if self._compiler:
             self._compiler.poll()
         for worker_id, process in list(self._workers.items()):
@@ -51,10 +55,12 @@ class Supervisor:
                 log.warning("worker died", worker_id=worker_id, exit_code=process.returncode)
                 workforce.retire(self._ctx, worker_id, "its worker died")
                 del self._workers[worker_id]
-        while len(self._workers) < self._settings.workers:
-            worker_id = new_id()
-            workforce.beat(self._ctx.store, worker_id)  # Pages count a starting worker as alive.
+
+    def _start_missing(self) -> list[str]:
+        new = [new_id() for _ in range(self._settings.workers - len(self._workers))]
+        for worker_id in new:
             self._workers[worker_id] = start_module("workers", self._settings, worker_id)
+        return new
 
     def _stop_all(self) -> None:
         processes = [*self._workers.values(), *filter(None, [self._compiler])]

@@ -1,5 +1,6 @@
 """The Celery task: claims a run, gives it to the fitting process and watches over it."""
 
+import os
 import threading
 import time
 from contextlib import suppress
@@ -38,7 +39,12 @@ class Worker:
         with self._stopping:
             if not self._fitting.alive:
                 self._fitting = FittingProcess()
-        self._fitting.wait_until_started()
+        try:
+            self._fitting.wait_until_started()
+        except (EOFError, OSError):
+            with self._stopping:
+                log.error("the fitting process did not start")
+                os._exit(1)  # A worker that can fit nothing must not count as alive.
 
     def execute(self, run_id: str) -> None:
         """Executes the run or, if it is under way elsewhere, one of its waiting parts."""

@@ -1,0 +1,28 @@
+"""The web application in this process, with jobs that run before their request returns."""
+
+from fastapi.testclient import TestClient
+
+from app.main import create_app
+from app.services.accounts import tokens
+from app.services.context import User
+from app.services.jobs import inline_context
+from app.settings import Settings
+from app.storage.tables.accounts import UserRow
+from tests.servers import TOKEN
+
+
+def application(store, **settings):
+    return create_app(Settings(**{"token": TOKEN, **settings}), inline_context(store))
+
+
+def client(app, token=None, base_url="http://localhost", **options):
+    headers = {"Authorization": f"Bearer {token}"} if token else {}
+    return TestClient(app, base_url, headers=headers, follow_redirects=False, **options)
+
+
+def account(store, name, *, admin=False):
+    """A user and their API token. They get no password, since hashing one is slow."""
+    with store.writing.begin() as session:
+        session.add(row := UserRow(name=name, password_hash="", admin=admin))
+        session.flush()
+        return User(row.id, name, admin), tokens.issue(session, row.id, "Tests", None)[1]

@@ -1,0 +1,151 @@
+from datetime import timedelta
+
+import pytest
+from argon2 import PasswordHasher
+from sqlalchemy import select, update
+
+from app.services.accounts import passwords
+from app.storage.contents import kept_tables, rows_as_json
+from app.storage.tables.accounts import SignInRow, TokenRow, UserRow
+from app.storage.tables.base import now
+from tests.http.sites import account, application, client
+
+PASSWORD = "correct horse"
+
+
+@pytest.fixture
+def app(store, monkeypatch):
+    monkeypatch.setattr(passwords, "_hasher", PasswordHasher(1, 8, 1))
+    return application(store, accounts=True)
+
+
+@pytest.fixture
+def admin(app, store):
+    return client(app, account(store, "root", admin=True)[1], "http://localhost/api/v1")
+
+
+@pytest.fixture
+def ada(admin):
+    return admin.post("/users", json={"name": " Ada ", "password": PASSWORD}).json()
+
+
+def sign_in(app, name="ADA", password=PASSWORD, address="192.0.2.1", scheme="http"):
+    browser = client(app, None, f"{scheme}://localhost/api/v1", client=(address, 1))
+    browser.answer = browser.post("/session", json={"name": name, "password": password})
+    return browser
+
+
+def test_a_session_lasts_from_sign_in_to_sign_out(app, ada):
+    browser = sign_in(app, scheme="https")
+    assert all(w in browser.answer.headers["set-cookie"] for w in ("HttpOnly", "Secure", "lax"))
+    assert browser.get("/account").json() == {"id": ada["id"], "name": "ada", "admin": False}
+    copied = client(app, browser.cookies["wirelearn"])
+    assert copied.get("/projects").status_code == 200
+    browser.delete("/session")
+    assert copied.get("/projects").headers["location"] == "/sign-in?next=%2Fprojects"
+
+
+def test_a_wrong_name_and_a_wrong_password_get_the_same_answer(app, ada):
+    answers = [sign_in(app, "nobody", "").answer, sign_in(app, password="wrong").answer]
+    assert [answer.status_code for answer in answers] == [401, 401]
+    assert answers[0].json() == answers[1].json()
+
+
+def test_guessing_blocks_the_guesser_for_a_while_and_not_the_owner(app, store, ada):
+    statuses = [sign_in(app, password=f"guess {n}").answer.status_code for n in range(6)]
+    assert statuses == [401] * 5 + [429]
+    assert sign_in(app).answer.status_code == 429
+    assert sign_in(app, address="192.0.2.2").answer.status_code == 204
+    with store.writing.begin() as session:
+        session.execute(update(SignInRow).values(created=now() - timedelta(minutes=11)))
+    assert sign_in(app).answer.status_code == 204
+
+
+@pytest.mark.parametrize("same", [{"name": "ada"}, {"address": "192.0.2.1"}])
+def test_guesses_spread_over_addresses_or_names_are_limited_too(app, store, ada, same):
+    with store.writing.begin() as session:
+        session.add_all(SignInRow(**{"name": str(n), "address": str(n)} | same) for n in range(50))
+    assert sign_in(app).answer.status_code == 429
+
+
+def test_tokens_work_until_revoked_or_expired_and_no_secret_is_stored(app, store, admin, ada):
+    browser = sign_in(app)
+    first, second = (browser.post("/tokens", json={"name": "CI", "days": 1}).json() for _ in "ab")
+
+    def works(token):
+        return client(app, token["secret"]).get("/api/v1/account").is_success
+
+    assert works(first) and works(second)
+    with store.engine.connect() as connection:
+        stored = b"".join(
+            row for t in kept_tables() for row in rows_as_json(connection, t)
+        ).decode()
+    assert "$argon2id$" in stored
+    assert not any(s in stored for s in (PASSWORD, first["secret"], browser.cookies["wirelearn"]))
+    assert "secret" not in browser.get("/tokens").text
+
+    assert admin.delete(f"/tokens/{first['id']}").status_code == 404
+    browser.delete(f"/tokens/{first['id']}")
+    assert (works(first), works(second)) == (False, True)
+    with store.writing.begin() as session:
+        session.execute(update(TokenRow).filter_by(id=second["id"]).values(expires=now()))
+    assert not works(second)
+
+
+def test_a_new_password_ends_other_sessions_and_a_reset_ends_all(app, admin, ada):
+    here, there = sign_in(app), sign_in(app)
+    change = {"current": "wrong", "password": "battery staple"}
+    assert here.put("/account/password", json=change).json()["field"] == "current"
+    assert here.put("/account/password", json=change | {"current": PASSWORD}).is_success
+    assert (here.get("/account").status_code, there.get("/account").status_code) == (200, 401)
+    assert sign_in(app, password="battery staple").answer.is_success
+    admin.patch(f"/users/{ada['id']}", json={"password": "a third password"})
+    assert here.get("/account").status_code == 401
+
+
+def test_users_need_a_free_name_and_a_long_password_and_one_admin_stays(store, admin, ada):
+    assert admin.post("/users", json={"name": "ADA", "password": PASSWORD}).status_code == 409
+    assert (
+        admin.post("/users", json={"name": "b", "password": "short"}).json()["field"] == "password"
+    )
+    me = f"/users/{admin.get('/account').json()['id']}"
+    assert admin.patch(me, json={"admin": False}).status_code == 409
+    assert admin.delete(me).status_code == 409
+    admin.patch(f"/users/{ada['id']}", json={"admin": True})
+    assert admin.delete(me).status_code == 204
+    with store.reading() as session:
+        assert list(session.scalars(select(UserRow.name))) == ["ada"]
+
+
+def test_owners_manage_members_and_one_owner_stays(app, store, ada):
+    owner = sign_in(app)
+    guest = client(app, account(store, "guest")[1], "http://localhost/api/v1")
+    project = f"/projects/{owner.post('/projects', json={'name': 'Field'}).json()['id']}"
+    invitation = {"name": "Guest", "role": "editor"}
+    assert guest.get(project).status_code == 404
+    added = f"/members/{owner.post(f'{project}/members', json=invitation).json()['id']}"
+    assert owner.post(f"{project}/members", json=invitation).status_code == 409
+    assert guest.get(project).json()["role"] == "editor"
+    assert guest.patch(added, json={"role": "owner"}).status_code == 403
+
+    first = f"/members/{owner.get(f'{project}/members').json()[0]['id']}"
+    assert "only owner" in owner.delete(first).json()["detail"]
+    owner.patch(added, json={"role": "owner"})
+    assert guest.delete(first).status_code == 204
+    assert owner.get(project).status_code == 404
+
+
+def test_sign_in_leads_only_to_this_server(app):
+    def target(wanted):
+        page = client(app).get("/sign-in", params={"next": wanted}).text
+        return page.split('data-then="')[1].split('"')[0]
+
+    assert target("/jobs?offset=100") == "/jobs?offset=100"
+    for elsewhere in (
+        "//a.example",
+        "/\\a.example",
+        "/\t/a.example",
+        "javascript:f()",
+        "https://a",
+    ):
+        assert target(elsewhere) == "/"
