@@ -11,9 +11,10 @@ from app.engine.auto.inputs import Inputs
 from app.engine.auto.members import Member
 from app.engine.auto.offsets import Offsets, Section, offset_catalogue, offset_features, sections_of
 from app.engine.predictors.base import require
+from app.engine.threads import allowed, side_by_side
 from app.logs.arrays import Floats, Ints
 
-BLOCK_ROWS = 16_384
+BLOCK_ROWS = 4096
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,4 +63,4 @@ class Ensemble(BaseModel, frozen=True, extra="forbid"):
             return np.average(estimates, axis=0, weights=weights)
 
         blocks = np.split(rows, range(BLOCK_ROWS, len(rows), BLOCK_ROWS))
-        return self.centre + self.scale * np.vstack([block(each) for each in blocks])
+        return self.centre + self.scale * np.vstack(list(side_by_side(block, blocks, allowed())))

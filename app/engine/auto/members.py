@@ -115,8 +115,8 @@ class NetworkMember(_Member, frozen=True):
 
     def _estimate(self, x: Singles) -> Floats:
         network, z = self.network, self.encoding.apply(x)
-        outputs = run_layers(network.layers, network.activation, network.softmax, z)
-        return np.clip(outputs, *self.answers, dtype=np.float64)
+        outputs = run_layers(network.layers, network.activation, network.softmax, z, np.float32)
+        return np.clip(outputs, *self.answers)
 
     def _check(self, inputs: int, outputs: int) -> None:
         require(len(self.encoding.clamp.mean) == inputs, "each feature needs an encoding")

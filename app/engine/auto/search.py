@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from app.engine.auto.candidates import plan
 from app.engine.auto.contest import Contest, Outcome
@@ -20,7 +19,7 @@ from app.engine.predictors.blend import Blend
 from app.engine.recipe import Validation
 from app.engine.rows import Column
 from app.engine.scoring.folds import make_folds
-from app.engine.threads import limited_to, side_by_side
+from app.engine.threads import limited_to, serial_algebra, side_by_side
 from app.logs.arrays import Floats, Ints, Mask
 from app.logs.refusal import Refusal
 
@@ -59,7 +58,7 @@ def search(training: Training, minutes: float, costs: Floats | None = None) -> F
     ]
 
     # One thread a fit, and fits side by side: the result is the same on any number of cores.
-    with threadpool_limits(1, "blas"):
+    with serial_algebra:
         pool = Pool.of(inputs, rows, np.unique(np.concatenate(draws)), training.threads)
         outcomes, edges = [], np.linspace(0.05, 0.85, len(targets) + 1)
         for at, target in enumerate(targets):
