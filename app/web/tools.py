@@ -68,8 +68,8 @@ def _first_settings(kind: Kind, offered: list[Offer]) -> Any:
     if kind == "derive":
         return Derive.model_construct(name="", formula="")
     if kind == "splice":
-        pairs = ([name, other] for name in names for other in names if other.startswith(f"{name}_"))
-        return Splice.model_construct(curves=next(pairs, names[:2]))
+        pairs = ([name, f"{name}_ML"] for name in names if f"{name}_ML" in names)
+        return Splice.model_construct(curves=next(pairs, ["", ""]))
     numbering = re.compile(r"(core)?[ _]?(run|no|num|number)|core", re.IGNORECASE)
     return CoreShift(
         core_curve=family("Core Porosity", "Core Permeability"),

@@ -5,6 +5,7 @@ from app.engine.applying import apply_model
 from app.engine.model_file import dump_model, load_model
 from app.engine.recipe import Recipe
 from app.engine.samples.slots import by_dataset
+from app.engine.shifted_core import superseded
 from app.engine.training import train
 from app.logs.refusal import Refusal
 from app.services import formulas
@@ -67,6 +68,10 @@ def test_shifted_core_is_a_new_dataset(field):
     np.testing.assert_array_equal(np.sort(kept), original)
     assert all(abs(run.after) > abs(run.before) for run in core.runs)
     assert "is not core" in logs.problem
+
+    [again] = field.run(ids[:1], kind="core_shift", **settings)
+    well, _ = load_dataset(field.ctx, again.new_dataset_id)
+    assert {dataset.id for dataset in superseded(well)} == {ids[0], core.new_dataset_id}
 
 
 def test_preview_shows_wells_before_and_after_and_stores_nothing(field):

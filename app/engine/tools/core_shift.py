@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 
 from app.engine.recipe import Part, Slot
 from app.engine.samples.slots import Source
+from app.engine.shifted_core import original_id
 from app.engine.tools.base import CurveName, Workbench
 from app.engine.tools.depth_match import correlations, suggest
 from app.logs.arrays import Floats, Ints
@@ -131,9 +132,12 @@ def _read(slot: Slot, dataset: Dataset, well: Well) -> tuple[Source, Floats]:
 def _moved(core: Dataset, shifts: Floats, summary: str) -> Dataset:
     depth = (core.depth.values + shifts).round(6)
     original = (core.curve(ORIGINAL_DEPTH) or core.depth).values
-    origin, unit = {"tool": "core_shift", "summary": summary}, core.depth.unit
+    origin = {"tool": "core_shift", "summary": summary, "original": original_id(core)}
+    unit = core.depth.unit
+    # Results were predicted from the logs at the old depths, so they do not move with the plugs.
+    measured = (curve for curve in core.curves if "role" not in curve.origin)
     curves = [
-        *(curve for curve in core.curves if curve.name.upper() not in (ORIGINAL_DEPTH, SHIFT)),
+        *(curve for curve in measured if curve.name.upper() not in (ORIGINAL_DEPTH, SHIFT)),
         Curve(ORIGINAL_DEPTH, original, unit, "Depth before any shift", origin=origin),
         Curve(SHIFT, (depth - original).round(6), unit, "Shift downward", origin=origin),
     ]

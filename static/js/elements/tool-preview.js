@@ -39,8 +39,9 @@ class ToolPreview extends HTMLElement {
     const body = { ...bodyOf(this.form.elements), dataset_id: this.well.value };
     if (body.tool.name === "") body.tool.name = "New curve";
     this.ariaBusy = "true";
-    const preview = body.tool.formula?.trim() === ""
-      ? { notes: ["Write a formula to see its curve."] }
+    const wanting = [...this.form.elements].some((control) => control.validity.valueMissing && control.name !== "tool.name");
+    const preview = wanting
+      ? { notes: ["Fill in the settings to see the result."] }
       : await api("POST", this.getAttribute("src"), body).catch(({ message }) => ({ problem: message }));
     if (turn !== this.#turn) return;
     this.show(preview);
