@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable
+from functools import lru_cache
 from itertools import count
 
 _PLACEHOLDER = re.compile(
@@ -35,6 +36,7 @@ def distinct(names: Iterable[str]) -> list[str]:
     return list(taken.values())
 
 
+@lru_cache(maxsize=2**15)
 def well_key(name: str) -> str:
     """What the spellings of one wellbore's name or UWI have in common.
 

@@ -124,7 +124,7 @@ def _look_up(parts: Sequence[Piece], meanings: dict[str, float]) -> Floats:
         table = np.array(
             [meanings.get(word, np.nan) for word in part.dictionary.to_pylist()], float
         )
-        return table.take(part.indices.to_numpy())
+        return table.take(np.asarray(part.indices))
 
     return np.concatenate([p if isinstance(p, np.ndarray) else look_up(p) for p in parts])
 

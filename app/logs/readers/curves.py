@@ -92,7 +92,7 @@ def _classify(source: Source, curve: Curve) -> Curve:
 
 
 def _holds_classes(values: Floats, family: Family | None, unit: str) -> bool:
-    """Whole numbers under a name like FACIES, or a few that keep recurring under an unknown name."""
+    """Whole numbers under a name like FACIES, or a few that recur under an unknown name."""
     if family:
         return family.discrete and are_codes(values)
     if canonical(unit) or not are_codes(values):

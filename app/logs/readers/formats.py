@@ -9,7 +9,8 @@ from typing import Literal
 from app.logs.readers import limits
 from app.logs.readers.archives import is_workbook, unpack
 from app.logs.readers.las import read_las
-from app.logs.readers.source import Reading, ReadOptions, Source
+from app.logs.readers.options import ReadOptions
+from app.logs.readers.source import Reading, Source
 from app.logs.readers.table_files import Table, parquet_tables, text_tables, workbook_tables
 from app.logs.readers.tables import add_table
 from app.logs.readers.tapes import read_tape
@@ -83,22 +84,13 @@ def _read(source: Source, format: Format) -> None:
 
 def _read_tables(source: Source, format: Format) -> None:
     tables = list(TABLE_READERS[format](source))
-    for columns, sheet, well in tables:
-        if len(tables) == 1:
-            add_table(source, source.stem, columns, well)
-            continue
+    for table in tables:
         try:
-            add_table(source, sheet, columns, well or _sheet_well(sheet))
+            add_table(source, table.title or source.stem, table.columns, table.well)
         except Refusal as refusal:
-            source.note(f"Skipped the sheet {sheet}. {refusal}")
-
-
-def _sheet_well(sheet: str) -> str:
-    """A sheet called 15-9-19 A is a well. One called Logs, Sheet2 or Run 2 is part of the file's."""
-    generic = re.match(
-        r"(sheet|tabelle|feuil|hoja|лист|run|core|log|data|table)\W*\d*$", sheet, re.I
-    )
-    return sheet if re.search(r"\d", sheet) and not generic else ""
+            if len(tables) == 1:
+                raise
+            source.note(f"Skipped the sheet {table.sheet}. {refusal}")
 
 
 def _read_archive(source: Source) -> None:

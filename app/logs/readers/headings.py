@@ -12,7 +12,7 @@ from app.logs import units
 from app.logs.curve import Curve
 from app.logs.names import tidy
 from app.logs.readers.cells import number
-from app.logs.readers.source import ReadOptions
+from app.logs.readers.options import ReadOptions
 
 Role = Literal["well", "uwi", "depth", "top", "base", "zone"]
 Row = Sequence[str]
@@ -45,7 +45,7 @@ def role_of(name: str) -> Role | None:
 
 @dataclass(frozen=True)
 class Head:
-    """The top of a table: columns without samples, the first row of data, and any well in a title."""
+    """Columns without samples, the first row of data, and the well if a title names one."""
 
     headings: list[Curve]
     first_row: int
@@ -61,7 +61,7 @@ class Head:
 
 
 def find_head(rows: Sequence[Row]) -> Head:
-    """Looks past title rows for names, and under them for units. With no names, columns are blank."""
+    """Looks past title rows for names, and under them for units. There may be neither."""
     at = named_row(rows)
     at = _widest_words(rows) if at is None else at
     if at is None:

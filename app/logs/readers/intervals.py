@@ -59,7 +59,7 @@ def _split_edge(label: str) -> tuple[str, str]:
 
 
 def to_steps(source: Source, columns: Sequence[Curve], bases: Floats) -> tuple[Curve, ...]:
-    """Intervals as a dataset holds them: an empty row closes each one that the next doesn't touch."""
+    """Intervals as a dataset holds them: an empty row closes each that the next doesn't touch."""
     depth, *curves = columns
     tops = depth.values
     following = np.append(tops[1:], np.inf)

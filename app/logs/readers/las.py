@@ -58,6 +58,8 @@ def read_las(source: Source) -> None:
     if not (source.reading.datasets or source.reading.zones):
         reasons = " ".join(f"~{name}: {reason}" for name, reason in faults[:3])
         raise Refusal(f"The file has no log curves. {reasons or 'It has no ~A data section.'}")
+    if len(source.reading.datasets) == 1:
+        _check_range(source, header, source.reading.datasets[0])
     for reason in dict.fromkeys(reason for _, reason in faults):
         names = listed(f"~{name}" for name, why in faults if why == reason)
         source.note(f"Skipped {names}. {reason}")
@@ -106,7 +108,8 @@ def _read_data(
     if not headings:
         raise Refusal("No ~Curve section names its columns.")
     if topic not in ("log", "tops", "core") and role_of(headings[0].name) != "depth":
-        raise Refusal("Only logs, core and tops are read.")
+        timed = is_time(headings[0])
+        raise Refusal("It is indexed by time." if timed else "Only logs, core and tops are read.")
     try:
         columns = _read_rows(source, header, name_columns(source, headings), blocks)
     except Refusal as refusal:
@@ -122,11 +125,9 @@ def _read_data(
     kind = "core" if topic == "core" else header.kind
     if role_of(columns[0].name) == "top" and kind == "log":
         kind = "intervals"
-    dataset = add_log(source, name, columns, items, header.number("NULL"), kind)
+    add_log(source, name, columns, items, header.number("NULL"), kind)
     if len(source.reading.datasets) > 1:
         source.note("The file holds several data sections. Each became a dataset.")
-    elif dataset.depth.unit == units.canonical(columns[0].unit):
-        _check_range(source, header, dataset)
 
 
 def _read_rows(
@@ -177,6 +178,8 @@ def _check_range(source: Source, header: Header, dataset: Dataset) -> None:
     """A log that stops short of its header may have been cut off in transit."""
     start, stop = header.number("STRT"), header.number("STOP")
     if start is None or stop is None:
+        return
+    if units.canonical(header.settings["STRT"].unit) not in ("", dataset.depth.unit):
         return
     top, base = dataset.depth.values[[0, -1]]
     slack = max(1.0, abs(header.number("STEP") or 0))

@@ -9,7 +9,8 @@ import numpy as np
 from app.logs.curve import Curve
 from app.logs.families import guess_family
 from app.logs.readers.headings import Role, role_of
-from app.logs.readers.source import Source, TableKind, listed
+from app.logs.readers.options import TableKind
+from app.logs.readers.source import Source, listed
 from app.logs.refusal import Refusal
 
 _CORE = re.compile(r"(?<![a-z])(cores?|plugs?|rcal?|scal)(?![a-z])", re.IGNORECASE)
@@ -112,7 +113,7 @@ def _kind(
     facies = "Facies" in groups or bool(re.search("facies|litholog", title, re.IGNORECASE))
     if base or role_of(depth.name) == "top":
         measured = bool(groups & _ROCK_GROUPS) and cored
-        described = facies and (not zone or len(others) < 2) or measured
+        described = measured or (facies and not zone)
         return "tops" if label and not described else "intervals"
     measured = any(not f.discrete and f.group != "Position" for f in families)
     # A zone log repeats its names row after row. Tops do not.

@@ -4,37 +4,15 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
-from typing import Annotated, Literal
-
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
 from app.logs.dataset import Dataset
 from app.logs.names import tidy
+from app.logs.readers.options import ReadOptions
 from app.logs.well import Zone
 
-TableKind = Literal["log", "core", "intervals", "tops"]
-_Text = Annotated[str, StringConstraints(max_length=200, pattern=r"^\P{Cc}*$")]
 _CONTENTS = re.compile(
     r"([ _-]+(logs?|cores?|plugs|rcal?|tops|zones|picks|markers|facies|lithology|data))+$", re.I
 )
-
-
-class ReadOptions(BaseModel):
-    """Corrections to what a reader would assume. Whatever is left out is worked out from the file."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
-    kind: TableKind | None = Field(None, description="What a table holds.")
-    well: _Text | None = Field(None, description="The well that all the file's data belong to.")
-    well_column: _Text | None = Field(None, description="The column that names each row's well.")
-    depth_column: _Text | None = Field(None, description="The column of depths, or of tops.")
-    base_column: _Text | None = Field(None, description="The column of bases.")
-    name_column: _Text | None = Field(None, description="The column that names the tops.")
-    depth_unit: Literal["m", "ft"] | None = Field(None, description="The unit the depths are in.")
-    units: dict[_Text, _Text] = Field({}, description="The unit that each named curve is in.")
-    decimal: Literal[".", ","] | None = Field(None, description="A text table's decimal mark.")
-    sheet: _Text | None = Field(None, description="The one sheet of a workbook to read.")
-    zone_set: _Text | None = Field(None, description="The zone set that tops go into.")
 
 
 @dataclass

@@ -23,6 +23,8 @@ from app.logs.refusal import Refusal
 
 _DELIMITERS = ("\t", ";", "|", ",", SPACES)
 _PREVIEW_ROWS = 5000
+_PLAIN_SHEET = re.compile(r"(sheet|tabelle|feuil|hoja|ark|blad|лист|data|table)\W*\d*", re.I)
+_WELL_SHEET = re.compile(r"(?!run|core|log|top|zone|plug).*\d", re.IGNORECASE)
 
 
 class Table(NamedTuple):
@@ -31,6 +33,11 @@ class Table(NamedTuple):
     columns: list[Curve]
     sheet: str = ""
     well: str = ""
+
+    @property
+    def title(self) -> str:
+        """The sheet's name, unless it says nothing."""
+        return "" if _PLAIN_SHEET.fullmatch(self.sheet) else self.sheet
 
 
 def text_tables(source: Source, *, preview: bool = False) -> Iterator[Table]:
@@ -56,7 +63,7 @@ def text_tables(source: Source, *, preview: bool = False) -> Iterator[Table]:
 
 def _split_head(text: str) -> tuple[str, Sequence[int], Sequence[Row]]:
     """The delimiter that yields a depth column, or else the first that parts most of the rows."""
-    parting = []
+    parting: list[tuple[str, Sequence[int], Sequence[Row]]] = []
     for delimiter in (d for d in _DELIMITERS if d in text):
         ends, rows = zip(*split_rows(text, delimiter), strict=True)
         filled = [row for row in rows if any(row)]
@@ -104,7 +111,11 @@ def workbook_tables(source: Source, *, preview: bool = False) -> Iterator[Table]
                 nrows=_PREVIEW_ROWS if preview else None
             )
             if cells:
-                yield _sheet_table(source, name, cells)
+                table = _sheet_table(source, name, cells)
+                # Among several sheets, one called 15-9-19 A is a well and one called Run 2 is not.
+                if len(names) > 1 and _WELL_SHEET.match(table.title):
+                    table = table._replace(well=table.well or name)
+                yield table
     except CalamineError as error:
         raise Refusal(f"The workbook is damaged or has a password: {error}.") from error
 

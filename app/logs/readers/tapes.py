@@ -1,4 +1,4 @@
-"""DLIS and LIS, a dataset per frame. dlisio runs in a process of its own, as bad files can crash it."""
+"""DLIS and LIS, a dataset per frame. dlisio gets its own process, as bad files can crash it."""
 
 import json
 import subprocess

@@ -1,4 +1,4 @@
-"""Uploaded files, kept as they came."""
+"""Uploaded files, kept as they came, each with the report of its import."""
 
 from datetime import datetime
 from typing import Any
@@ -13,6 +13,7 @@ class FileRow(ProjectPart):
     noun = "import"
 
     name: Mapped[str]
-    blob: Mapped[str] = mapped_column(index=True)
+    blob: Mapped[str | None] = mapped_column(index=True)
+    """None if the file was refused."""
     report: Mapped[dict[str, Any]]
     created: Mapped[datetime] = mapped_column(default=now)

@@ -1,0 +1,1 @@
+"""Importing files: reading them, placing their data in wells, and reporting what was done."""
