@@ -63,7 +63,7 @@ class Running:
 
     def __init__(self, log_path, arguments, settings):
         self.log_path, self.arguments, self.settings = log_path, arguments, settings
-        self.variables = {}
+        self.command, self.variables = COMMAND, {}
         log_path.parent.mkdir(parents=True, exist_ok=True)
 
     @property
@@ -74,7 +74,7 @@ class Running:
         variables = environment(**self.settings) | self.variables
         with self.log_path.open("a") as log:
             self.process = psutil.Popen(
-                [*COMMAND, *self.arguments],
+                [*self.command, *self.arguments],
                 env=variables,
                 stdout=log,
                 stderr=log,

@@ -26,3 +26,8 @@ def account(store, name, *, admin=False):
         session.add(row := UserRow(name=name, password_hash="", admin=admin))
         session.flush()
         return User(row.id, name, admin), tokens.issue(session, row.id, "Tests", None)[1]
+
+
+def api(store):
+    """The single user's client of /api/v1."""
+    return client(application(store), TOKEN, "http://localhost/api/v1")
