@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from app.engine.recipe import MAX_DATASETS, STEPS, Entry, Filter, Recipe, Step
 from app.engine.samples.slots import supplies
+from app.engine.shifted_core import superseded
 from app.logs.refusal import Refusal
 from app.logs.well import Well
 from app.services.context import Context, Transaction
@@ -128,15 +129,16 @@ def place_datasets(
 
 def _main_datasets(recipe: Recipe, step: Step, well: Well) -> list[str]:
     """Datasets borrow curves from each other, so taking all of a well's would repeat its rows."""
+    current = [dataset for dataset in well.datasets if dataset not in superseded(well)]
     holders = [
         dataset
-        for dataset in well.datasets
+        for dataset in current
         if step != "predict" and len(well.datasets) > 1 and dataset.kind != "intervals"
         for supply in supplies(recipe, step, Entry(dataset_id=dataset.id), well)
         if supply.is_target and any(source.dataset is dataset for source in supply.sources)
     ]
     logs = [dataset for dataset in well.datasets if dataset.kind == "log"]
-    return [dataset.id for dataset in holders or logs or well.datasets]
+    return [dataset.id for dataset in holders or logs or current]
 
 
 def change_entries(

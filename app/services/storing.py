@@ -4,9 +4,8 @@ Staging writes the samples and needs no transaction. Adding then takes only a mo
 never added is never seen, so nothing is half stored.
 """
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict
-from itertools import count
 from typing import Any
 
 import numpy as np
@@ -16,6 +15,7 @@ from app.engine.recipe import MAX_CLASSES
 from app.logs.arrays import Floats
 from app.logs.curve import Curve
 from app.logs.dataset import Dataset
+from app.logs.names import free_name
 from app.logs.well import Zone
 from app.services.context import Transaction
 from app.services.loading import StoredCurve, StoredDataset
@@ -100,12 +100,6 @@ def _statistics(values: Floats, text: bool) -> dict[str, Any]:
     with np.errstate(over="ignore", invalid="ignore"):
         found = {"mean": present.mean(), "minimum": present.min(), "maximum": present.max()}
     return {"count": len(present)} | {k: v if np.isfinite(v) else None for k, v in found.items()}
-
-
-def free_name(name: str, taken: Collection[str]) -> str:
-    """`name`, or the first of name_2, name_3... that is not among the case-folded `taken`."""
-    candidates = (name if number == 1 else f"{name}_{number}" for number in count(1))
-    return next(candidate for candidate in candidates if candidate.casefold() not in taken)
 
 
 def free_dataset_name(db: Transaction, well_id: str, name: str) -> str:
