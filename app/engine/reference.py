@@ -30,6 +30,7 @@ the i2G manual. They are shown below where they differ from ours.
   result, and penalties and tolerances apply to standardised values. Equations are in the curves'
   own units. A discrete input becomes one term for each class, such as `[ZONE = Hugin]`.
 - Every regressor takes several targets.
+- The language of the non-linear model is in [Formulas](formulas.md).
 - Class weights are `"equal"`, `"balanced"` or weights by code or name, such as `{"90000": 5}`.
 - Networks, XGBoost, forests, Huber regression and logistic regression by lbfgs plot their
   convergence. The other iterative methods report how many iterations they took, and any that runs

@@ -297,6 +297,16 @@ def test_a_preset_is_the_same_spec_as_its_values_and_yields_to_explicit_ones(kin
     assert declared(kind, preset="i2g", **{n: getattr(usual, n) for n in manual}) == usual
 
 
+@kinds(lambda cls: cls.search)
+def test_a_search_tries_only_valid_values(kind):
+    for name, values in ALGORITHMS[kind].search.items():
+        assert (
+            len({repr(getattr(declared(kind, **{name: v}), name)) for v in values})
+            == len(values)
+            > 1
+        )
+
+
 @kinds(lambda cls: cls.manual)
 def test_the_manuals_values_fit(kind):
     assert np.isfinite(predicted(declared(kind, preset="i2g"), data(kind)).values).all()

@@ -1,7 +1,7 @@
 """The declaration that an algorithm's form, schema, validation and reference page all come from."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
@@ -35,6 +35,8 @@ class Algorithm(BaseModel, ABC):
     """Its heading in Model Selection, such as "Linear" or "Trees"."""
     manual: ClassVar[Mapping[str, Any]] = {}
     """The "i2G manual" preset: the manual's values, where ours differ."""
+    search: ClassVar[Mapping[str, Sequence[Any]]] = {}
+    """The values that a parameter search tries, in order, so that neighbours are alike."""
     takes_whole_wells: ClassVar[bool] = False
     """It gets every row of each dataset, with NaN for missing inputs and for unusable answers."""
     takes_plain_values: ClassVar[bool] = False

@@ -22,6 +22,13 @@ SECONDS_PER_ROW_AND_TREE = 1.5e-8
 class Boosting(Estimated):
     title = "XGBoost"
     group = "Trees"
+    search: ClassVar = {
+        "max_depth": (2, 3, 4, 5, 6, 8),
+        "learning_rate": (0.02, 0.05, 0.1, 0.2),
+        "n_estimators": (50, 100, 150, 300, 600),
+        "subsample": (0.5, 0.75, 1.0),
+        "column_subsample": (0.5, 0.75, 1.0),
+    }
 
     booster: Literal["gbtree", "dart", "gblinear"] = parameter(
         "gbtree",

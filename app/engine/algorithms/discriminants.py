@@ -27,6 +27,7 @@ class LogisticClassification(Estimated):
     task = "classification"
     group = "Linear"
     manual: ClassVar = {"solver": "liblinear"}
+    search: ClassVar = {"c": (0.001, 0.01, 0.1, 1.0, 20.0, 200.0)}
 
     c: float = parameter(
         20.0, "C", "Freedom to follow the training rows. Less keeps the coefficients small.",
@@ -79,6 +80,7 @@ class LinearDiscriminantClassification(Estimated):
     title = "Linear discriminant analysis"
     task = "classification"
     group = "Linear"
+    search: ClassVar = {"shrinkage": (0.001, 0.03, 0.1, 0.3, 0.6, 1.0)}
 
     shrinkage: float = parameter(
         0.001, "Shrinkage",
@@ -110,6 +112,7 @@ class NaiveBayesClassification(Estimated):
     title = "Naive Bayes"
     task = "classification"
     group = "Linear"
+    search: ClassVar = {"smoothing": (1e-6, 0.001, 0.01, 0.1, 0.3, 1.0)}
 
     smoothing: float = parameter(
         0.001, "Variance Smoothing",

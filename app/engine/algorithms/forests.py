@@ -71,6 +71,7 @@ class RandomForestRegression(Forest):
     kind: Literal["random_forest_regression"] = "random_forest_regression"
     task = "regression"
     manual: ClassVar = {"max_depth": 1, "max_features": 1, "min_samples_leaf": 1}
+    search: ClassVar = {"max_depth": (4, 6, 8, 12, 16), "min_samples_leaf": (1, 3, 10, 30, 100)}
 
     n_estimators: int = tree_count_parameter("Number of Estimators")
     max_depth: int = max_depth_parameter(12)
@@ -107,6 +108,10 @@ class RandomForestClassification(Forest):
 
     kind: Literal["random_forest_classification"] = "random_forest_classification"
     task = "classification"
+    search: ClassVar = {
+        "min_impurity_decrease": (0.00003, 0.0001, 0.0003, 0.001, 0.003),
+        "min_samples_split": (2, 5, 20, 100),
+    }
 
     n_estimators: int = tree_count_parameter("Number of Trees")
     max_depth: int = max_depth_parameter(0)

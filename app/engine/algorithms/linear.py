@@ -14,6 +14,8 @@ from app.engine.predictors.base import Predictor
 from app.engine.predictors.linear import Linear
 from app.engine.predictors.scaled import Scaled, Scales, is_indicator
 
+ALPHAS = (0.0003, 0.001, 0.003, 0.01, 0.03, 0.1)
+
 
 def fit_intercept_parameter() -> Any:
     return parameter(
@@ -90,6 +92,10 @@ class HuberRegression(WeightedSum):
 
     kind: Literal["huber_regression"] = "huber_regression"
     title = "Huber regression"
+    search: ClassVar = {
+        "epsilon": (1.1, 1.35, 2.0, 3.0, 5.0),
+        "alpha": (0.01, 1.0, 100.0, 10_000.0),
+    }
 
     fit_intercept: bool = fit_intercept_parameter()
     tol: float = parameter(
@@ -196,6 +202,7 @@ class LassoRegression(Penalised):
     kind: Literal["lasso_regression"] = "lasso_regression"
     title = "Lasso"
     manual: ClassVar = {"alpha": 1.0}
+    search: ClassVar = {"alpha": ALPHAS}
 
     def build(self, seed: int) -> Any:
         return self.coordinate_descent(1.0, seed)
@@ -206,6 +213,7 @@ class ElasticNetRegression(Penalised):
 
     kind: Literal["elastic_net_regression"] = "elastic_net_regression"
     title = "Elastic net"
+    search: ClassVar = {"alpha": ALPHAS, "l1_ratio": (0.1, 0.3, 0.5, 0.7, 0.9)}
 
     l1_ratio: float = parameter(
         0.5, "L1 Ratio",

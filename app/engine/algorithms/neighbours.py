@@ -19,6 +19,11 @@ SECONDS_PER_COMPARISON = 4e-10
 class NearestNeighbours(Standardised):
     title = "Nearest neighbors"
     group = "Neighbours and kernels"
+    search: ClassVar = {
+        "n_neighbors": (3, 7, 15, 30, 60, 120, 250),
+        "p": (1.0, 2.0),
+        "weighting": ("uniform", "distance"),
+    }
 
     n_neighbors: int = parameter(
         15, "Number of Neighbors",
@@ -51,7 +56,7 @@ class NearestNeighbours(Standardised):
             "processor time. XGBoost is many times faster, or sample the training rows."
         )
 
-    def search(self, training: Training) -> dict[str, Any]:
+    def _lookup(self, training: Training) -> dict[str, Any]:
         if self.n_neighbors > len(training.rows):
             raise Refusal(
                 f"Number of Neighbors is {self.n_neighbors}, but there are only "
@@ -74,7 +79,7 @@ class NeighbourRegression(NearestNeighbours):
     task = "regression"
 
     def fit_scaled(self, training: Training, scales: Scales) -> Fit:
-        return Fit(NeighbourMean(answers=training.y, **self.search(training)))
+        return Fit(NeighbourMean(answers=training.y, **self._lookup(training)))
 
 
 class NeighbourClassification(NearestNeighbours):
@@ -91,4 +96,4 @@ class NeighbourClassification(NearestNeighbours):
         by_class = np.bincount(classes, row_weights(self.class_weights, training)) / np.bincount(
             classes
         )
-        return Fit(NeighbourVote(classes=classes, class_weights=by_class, **self.search(training)))
+        return Fit(NeighbourVote(classes=classes, class_weights=by_class, **self._lookup(training)))

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import product
 from math import comb
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 
@@ -35,6 +35,7 @@ class PolynomialRegression(Estimated):
     title = "Polynomial regression"
     task = "regression"
     group = "Linear"
+    search: ClassVar = {"degree": (1, 2, 3, 4), "alpha": (0.001, 0.1, 10.0, 1000.0)}
 
     degree: int = parameter(
         2, "Degree", "The most inputs multiplied in one term: 2 adds squares and pairs.",

@@ -34,6 +34,7 @@ SLOPES = np.geomspace(0.25, 8, 16)
 class SupportVectors(Estimated):
     title = "Support vector machine"
     group = "Neighbours and kernels"
+    search: ClassVar = {"c": (0.1, 0.5, 2.0, 8.0, 30.0), "gamma": (0.01, 0.03, 0.1, 0.3, 1.0)}
 
     kernel: KernelName = parameter(
         "rbf",

@@ -98,6 +98,10 @@ class DecisionTreeRegression(Grown):
         "splitter": "random",
         "min_samples_leaf": 1,
     }
+    search: ClassVar = {
+        "max_depth": (3, 4, 6, 8, 10, 14),
+        "min_samples_leaf": (1, 3, 10, 30, 100, 300),
+    }
 
     max_depth: int = max_depth_parameter(6, "Max Depth of Trees")
     max_features: int | None = max_features_parameter("All inputs")
@@ -131,6 +135,10 @@ class DecisionTreeClassification(Grown):
     kind: Literal["decision_tree_classification"] = "decision_tree_classification"
     title = "Decision tree"
     task = "classification"
+    search: ClassVar = {
+        "min_impurity_decrease": (0.0003, 0.001, 0.003, 0.01, 0.03),
+        "min_samples_split": (5, 20, 100, 500),
+    }
 
     criterion: Literal["entropy", "gini"] = impurity_parameter()
     min_samples_split: int = min_samples_split_parameter()
