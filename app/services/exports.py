@@ -7,16 +7,17 @@ from dataclasses import replace
 from typing import Literal, NamedTuple
 
 from pydantic import Field, ValidationError
-from sqlalchemy import select
+from sqlalchemy import func, select
 
 from app.logs.dataset import Dataset
+from app.logs.readers.source import listed
 from app.logs.refusal import Refusal
 from app.logs.writers.formats import FORMATS, file_stem, write_zip
-from app.services.context import Context, NotFound
+from app.services.context import Context, NotFound, Transaction
 from app.services.facies import palette
 from app.services.fields import Request
 from app.services.loading import load_datasets
-from app.storage.tables.data import DatasetRow, ProjectRow, WellRow
+from app.storage.tables.data import CurveRow, DatasetRow, ProjectRow, WellRow
 
 _ORDER_BYTES = 2**22
 
@@ -36,6 +37,29 @@ class Export(NamedTuple):
     media_type: str
 
 
+class ExportChoices(NamedTuple):
+    """Datasets' labels by id, and their curves' names with whether a run wrote each."""
+
+    datasets: dict[str, str]
+    curves: dict[str, bool]
+
+
+def export_choices(ctx: Context, project_id: str, dataset_ids: Sequence[str]) -> ExportChoices:
+    """What there is to choose from among these datasets, or among all if none is named."""
+    name = func.coalesce(CurveRow.array, CurveRow.name)
+    datasets = select(DatasetRow.id, WellRow.name, DatasetRow.name).filter_by(project_id=project_id)
+    curves = select(name, func.count(CurveRow.run_id)).where(CurveRow.project_id == project_id)
+    if dataset_ids:
+        datasets = datasets.where(DatasetRow.id.in_(dataset_ids))
+        curves = curves.where(CurveRow.dataset_id.in_(dataset_ids))
+    with ctx.reading() as db:
+        db.get_all(DatasetRow, dataset_ids, project_id=project_id)
+        rows = db.session.execute(datasets.join(WellRow).order_by(WellRow.name, DatasetRow.name))
+        labels = {id: f"{well} / {dataset}" for id, well, dataset in rows}
+        counted = db.session.execute(curves.group_by(name).order_by(name))
+        return ExportChoices(labels, {curve: runs > 0 for curve, runs in counted})
+
+
 def export_dataset(ctx: Context, dataset_id: str, options: ExportOptions) -> Export:
     with ctx.reading() as db:
         project_id = db.get(DatasetRow, dataset_id).project_id
@@ -51,6 +75,7 @@ def export_datasets(
         project = db.get(ProjectRow, project_id)
         every = select(DatasetRow.id).filter_by(project_id=project_id).join(WellRow)
         ids = order.dataset_ids or db.session.scalars(every.order_by(WellRow.name)).all()
+        _check_known(db, project_id, order.curves)
     if not ids:
         raise Refusal("The project has no datasets to export.")
     loaded = load_datasets(ctx, project_id, dict.fromkeys(ids), headers=True)
@@ -71,21 +96,27 @@ def export_datasets(
     return Export(name, format.write(datasets[0]), format.media_type)
 
 
+def _check_known(db: Transaction, project_id: str, names: Sequence[str]) -> None:
+    """A curve that only other datasets have is no fault, but a misspelt name is."""
+    query = select(CurveRow.name, CurveRow.array).filter_by(project_id=project_id).distinct()
+    rows = db.session.execute(query) if names else ()
+    known = {name.casefold() for row in rows for name in row if name}
+    if lost := [name for name in names if name.casefold() not in known]:
+        raise Refusal(f"The project has no curve {listed(lost)}.", field="curves")
+
+
 def _with_curves(datasets: Sequence[Dataset], names: Sequence[str]) -> list[Dataset]:
     """The datasets cut down to the named curves. Those that have none of them are left out."""
     wanted = {name.casefold() for name in names}
     if not wanted:
         return list(datasets)
-    found: set[str] = set()
     cut = []
     for dataset in datasets:
         keys = {c: {c.name.casefold(), (c.array or c.name).casefold()} for c in dataset.curves}
-        found.update([dataset.depth.name.casefold()], *keys.values())
         if curves := tuple(curve for curve in dataset.curves if keys[curve] & wanted):
             cut.append(replace(dataset, curves=curves))
-    lost = [name for name in names if name.casefold() not in found]
-    if lost or not cut:
-        raise Refusal(f"No chosen dataset has a curve {(lost or names)[0]}.", field="curves")
+    if not cut:
+        raise Refusal(f"No chosen dataset has a curve {listed(names)}.", field="curves")
     return cut
 
 

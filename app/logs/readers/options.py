@@ -15,7 +15,9 @@ class ReadOptions(BaseModel):
 
     kind: TableKind | None = Field(None, description="What a table holds.")
     well: _Text | None = Field(None, description="The well that all the file's data belong to.")
-    well_column: _Text | None = Field(None, description="The column that names each row's well.")
+    well_column: _Text | None = Field(
+        None, description='The column that names each row\'s well; "" for none.'
+    )
     depth_column: _Text | None = Field(None, description="The column of depths, or of tops.")
     base_column: _Text | None = Field(None, description="The column of bases.")
     name_column: _Text | None = Field(None, description="The column that names the tops.")

@@ -50,7 +50,9 @@ def plan_table(source: Source, title: str, columns: Sequence[Curve]) -> Plan:
             free.remove(found)
         return found
 
-    well, uwi = chosen["well_column"] or claim("well", True), claim("uwi", True)
+    well = uwi = None
+    if options.well_column != "":
+        well, uwi = chosen["well_column"] or claim("well", True), claim("uwi", True)
     depth = chosen["depth_column"] or claim("depth", False) or claim("top", False)
     base, name = chosen["base_column"], chosen["name_column"]
     words, numbers = [c for c in free if c.text], [c for c in free if not c.text]

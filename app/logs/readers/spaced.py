@@ -34,7 +34,7 @@ class Words:
 
     def with_gaps(self) -> Strings:
         """The words without a copy: the spaces between them are the nulls at odd positions."""
-        offsets = np.append(self.edges, len(self.text)).astype(np.int32)
+        offsets = np.concatenate([self.edges, [len(self.text)]], dtype=np.int32)
         valid = np.full(len(offsets) // 8 + 1, _EVERY_OTHER, np.uint8)
         buffers = [pa.py_buffer(buffer) for buffer in (valid, offsets, self.text)]
         return pa.Array.from_buffers(pa.string(), len(self.edges), buffers)

@@ -1,0 +1,137 @@
+// The import dialog. Logs go in at once, one after another; tables wait to be looked at.
+
+import { acceptFiles } from "../imports/dropping.js";
+import { isTable, Preview } from "../imports/preview.js";
+import { sendFile } from "../imports/sending.js";
+import { toast } from "../messages.js";
+import { refresh } from "../page.js";
+
+const STATES = {
+  waiting: ["Waiting", ""],
+  preview: ["Check, then import", "warn"],
+  busy: ["", "accent"],
+  imported: ["Imported", "good"],
+  refused: ["Refused", "bad"],
+  cancelled: ["Cancelled", ""],
+};
+const OPEN = ["waiting", "preview", "busy"];
+
+const copyOf = (template) => template.content.firstElementChild.cloneNode(true);
+const stayOnPage = (event) => event.preventDefault();
+
+class FileImport extends HTMLElement {
+  #rows = [];
+  #queue = Promise.resolve();
+
+  connectedCallback() {
+    const input = this.querySelector("[type=file]");
+    const button = (value) => this.querySelector(`button[value=${value}]`);
+    input.addEventListener("change", () => {
+      this.add([...input.files]);
+      input.value = "";
+    });
+    button("choose").addEventListener("click", () => input.click());
+    button("stop").addEventListener("click", () => this.#in(...OPEN).forEach((row) => this.#cancel(row)));
+    button("tables").addEventListener("click", () => this.#in("preview").forEach((row) => this.#send(row)));
+    acceptFiles(this.closest(".dialog"), (files) => this.add(files));
+  }
+
+  add(files) {
+    for (const file of files) {
+      const item = copyOf(this.querySelector("[data-row]"));
+      const row = { file, item, detail: item.querySelector("[data-detail]"), stop: new AbortController() };
+      item.querySelector("strong").textContent = file.name;
+      item.querySelector("button").addEventListener("click", () => this.#cancel(row));
+      this.querySelector(".files-list").append(item);
+      this.#rows.push(row);
+      this.#enqueue(row, () => (isTable(file) ? this.#preview(row) : this.#import(row)));
+    }
+  }
+
+  #in(...states) {
+    return this.#rows.filter((row) => states.includes(row.state));
+  }
+
+  #enqueue(row, step) {
+    this.#set(row, "waiting");
+    addEventListener("beforeunload", stayOnPage);
+    const turn = (this.#queue = this.#queue.then(async () => {
+      try {
+        if (!row.stop.signal.aborted) await step();
+      } catch (problem) {
+        row.detail.replaceChildren(Object.assign(document.createElement("p"), { className: "notice bad", textContent: problem.message }));
+        this.#set(row, "refused");
+      }
+      if (turn !== this.#queue) return;
+      removeEventListener("beforeunload", stayOnPage);
+      refresh();
+      if (!this.isConnected) toast(this.querySelector("output").value, this.#in("refused").length ? "warn" : "good");
+    }));
+  }
+
+  async #preview(row) {
+    row.preview = new Preview(this.dataset.project, row.file, copyOf(this.querySelector("[data-preview]")));
+    const { form } = row.preview;
+    const holdsTable = await row.preview.load();
+    if (row.stop.signal.aborted) return;
+    if (!holdsTable) return this.#import(row);
+    form.addEventListener("submit", (event) => {
+      event.preventDefault();
+      this.#send(row);
+    });
+    row.detail.replaceChildren(form);
+    this.#set(row, "preview");
+  }
+
+  #send(row) {
+    row.detail.replaceChildren();
+    this.#enqueue(row, () => this.#import(row));
+  }
+
+  async #import(row) {
+    const show = (label, share, { final = false } = {}) => this.#set(row, "busy", { label, share, final });
+    show("Uploading", 0);
+    const report = await sendFile(this.dataset.project, row.file, row.preview?.options ?? {}, { signal: row.stop.signal, show });
+    if (!report) return this.#set(row, "cancelled");
+    row.detail.innerHTML = await (await fetch(`/imports/${report.id}/report`)).text();
+    if (report.status === "imported") row.item.querySelector(".hint").textContent = report.message;
+    this.#set(row, report.status);
+  }
+
+  #cancel(row) {
+    row.stop.abort();
+    if (row.state === "busy") return; // Its sender says how it ended.
+    row.detail.replaceChildren();
+    this.#set(row, "cancelled");
+  }
+
+  #set(row, state, { label = STATES[state][0], share = null, final = false } = {}) {
+    const [badge, bar, cancel] = [".badge", "progress", "button"].map((part) => row.item.querySelector(part));
+    row.state = state;
+    Object.assign(badge, { textContent: label, className: `badge ${STATES[state][1]}` });
+    Object.assign(cancel, { hidden: !OPEN.includes(state), disabled: final, ariaLabel: `Cancel ${row.file.name}` });
+    bar.hidden = state !== "busy";
+    if (share === null) bar.removeAttribute("value");
+    else bar.value = share;
+    this.#summarise();
+  }
+
+  #summarise() {
+    const footer = this.querySelector(".files-footer");
+    const [stop, tables, done] = footer.querySelectorAll("button");
+    const [working, previews] = [this.#in("waiting", "busy").length, this.#in("preview").length];
+    const others = ["refused", "cancelled"].filter((state) => this.#in(state).length);
+    footer.hidden = false;
+    footer.querySelector("output").value = [
+      `${this.#in("imported").length} of ${this.#rows.length} imported`,
+      ...others.map((state) => `${this.#in(state).length} ${state}`),
+    ].join(", ");
+    stop.hidden = !working;
+    Object.assign(tables, { hidden: previews < 2, textContent: `Import all ${previews} tables` });
+    Object.assign(done, { hidden: working + previews > 0, className: "primary" });
+    // The control that had the focus may just have gone.
+    if (!done.hidden && this.isConnected && !document.activeElement.closest("file-import :not([hidden])")) done.focus();
+  }
+}
+
+customElements.define("file-import", FileImport);
