@@ -68,7 +68,7 @@ def _first_settings(kind: Kind, offered: list[Offer]) -> Any:
     if kind == "derive":
         return Derive.model_construct(name="", formula="")
     if kind == "splice":
-        pairs = ([name, f"{name}_ML"] for name in names if f"{name}_ML" in names)
+        pairs = ([name, f"{name}_P"] for name in names if f"{name}_P" in names)
         return Splice.model_construct(curves=next(pairs, ["", ""]))
     numbering = re.compile(r"(core)?[ _]?(run|no|num|number)|core", re.IGNORECASE)
     return CoreShift(

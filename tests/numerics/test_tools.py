@@ -108,11 +108,11 @@ def test_a_formula_reads_every_well_in_the_same_units():
 
 
 def test_splice_prefers_the_first_curve_and_flags_the_source():
-    tool = Splice(curves=["DTC", "DTC_ML"], unit="us/ft")
-    predicted = ("DTC_ML", "us/m", np.array([70, 90, nan]) / 0.3048)
+    tool = Splice(curves=["DTC", "DTC_P"], unit="us/ft")
+    predicted = ("DTC_P", "us/m", np.array([70, 90, nan]) / 0.3048)
     curve, source = made(tool, ("DTC", "us/ft", [80, nan, nan]), predicted)
     assert_allclose([curve.values, source.values], [[80, 90, nan], [1, 2, nan]])
-    assert source.labels == {1: "DTC", 2: "DTC_ML"} and curve.origin["role"] == "splice"
+    assert source.labels == {1: "DTC", 2: "DTC_P"} and curve.origin["role"] == "splice"
     assert_allclose(made(tool, predicted)[0].values, [70, 90, nan])
 
 

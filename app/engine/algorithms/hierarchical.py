@@ -1,5 +1,6 @@
 """Linear regression, partially pooled by well, zone or facies."""
 
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, Literal
 
 import numpy as np
@@ -25,6 +26,10 @@ class HierarchicalRegression(Algorithm):
     title: ClassVar[str] = "Hierarchical linear"
     task: ClassVar[Task] = "regression"
     group: ClassVar[str] = "Linear"
+    search: ClassVar[Mapping[str, Sequence[Any]]] = {
+        "pooling": ("complete", "partial", "none"),
+        "vary_slopes": (False, True),
+    }
 
     group_by: Literal["well", "zone", "facies"] = parameter(
         "well",

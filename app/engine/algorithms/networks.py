@@ -1,6 +1,6 @@
 """Multilayer perceptrons."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import Annotated, Any, ClassVar, Literal
 
@@ -46,6 +46,12 @@ def _learning_rate(label: str) -> Any:
 
 class _Perceptron(Estimated):
     group: ClassVar[str] = "Networks"
+    search: ClassVar[Mapping[str, Sequence[Any]]] = {
+        "hidden_layers": ([8], [16], [32, 16], [64, 32], [64, 64, 32]),
+        "activation": ("relu", "tanh", "logistic"),
+        "penalty": (1e-5, 1e-4, 1e-3, 3e-3, 1e-2),
+        "learning_rate": (3e-4, 1e-3, 3e-3, 1e-2),
+    }
 
     hidden_layers: list[Annotated[int, Field(ge=1, le=1024)]] = parameter(
         [32, 16],
