@@ -15,6 +15,7 @@ from app.engine.predictors.packing import pack, unpack
 from app.engine.rows import Column
 from app.engine.threads import limited_to
 from app.logs.refusal import Refusal
+from app.web.forms import controls_of
 from tests.engine.trainings import Recorder, training_for
 
 pytestmark = pytest.mark.filterwarnings(
@@ -223,6 +224,10 @@ def test_poor_data_gives_numbers_or_a_refusal(kind, poverty):
         assert np.isfinite(estimate.values).all()
 
 
+def where_it_applies(field):
+    return {name: values[0] for name, values in field.json_schema_extra.get("x-when", {}).items()}
+
+
 def other_values(name, field, value):
     if name in OTHER:
         return [OTHER[name]]
@@ -246,7 +251,7 @@ def other_values(name, field, value):
 )
 def test_every_parameter_reaches_the_estimator(kind, name):
     field = ALGORITHMS[kind].parameters()[name]
-    applies = {other: v[0] for other, v in field.json_schema_extra.get("x-when", {}).items()}
+    applies = where_it_applies(field)
     usual = quick(kind, **applies)
     # Classes of unequal size that overlap, and an input that repeats another.
     training = data(kind, rows=110, wells=2)
@@ -295,6 +300,15 @@ def test_a_preset_is_the_same_spec_as_its_values_and_yields_to_explicit_ones(kin
     assert "preset" not in preset.model_dump()
     assert SPECS.validate_json(preset.model_dump_json()) == preset
     assert declared(kind, preset="i2g", **{n: getattr(usual, n) for n in manual}) == usual
+
+
+@kinds()
+def test_the_form_offers_each_parameter_where_it_applies_and_gives_the_same_spec(kind):
+    for name, field in ALGORITHMS[kind].parameters().items():
+        algorithm = declared(kind, **where_it_applies(field))
+        shown = {control.name: control.value for control in controls_of(algorithm)}
+        assert name in shown
+        assert SPECS.validate_python({"kind": kind, **shown}) == algorithm
 
 
 @kinds(lambda cls: cls.search)
