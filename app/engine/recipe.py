@@ -230,3 +230,10 @@ class Recipe(Part):
 
     def active(self, step: Step) -> list[Entry]:
         return [entry for entry in self.entries(step) if entry.active]
+
+    @property
+    def costs(self) -> dict[str, dict[str, float]]:
+        """The cost matrix to score by: the one in Validation, or else the algorithm's own."""
+        own = getattr(self.algorithm, "costs", None) or {}
+        by_key = {str(true): {str(p): cost for p, cost in row.items()} for true, row in own.items()}
+        return self.validation.costs or by_key

@@ -1,6 +1,8 @@
 """What a run reports. All of it is small enough to send as JSON."""
 
-from typing import Literal
+from collections.abc import Sequence
+from itertools import chain
+from typing import Any, Literal
 
 from pydantic import BaseModel
 
@@ -140,7 +142,7 @@ class Shift(BaseModel, frozen=True):
 
 
 class Results(BaseModel, frozen=True):
-    """The reports of one or more steps. Adding two joins them."""
+    """The reports of one or more steps."""
 
     warnings: list[str] = []
     scores: list[Score] = []
@@ -151,11 +153,17 @@ class Results(BaseModel, frozen=True):
     folds: list[list[str]] = []
     """The wells, or the depth block, that each fold held out."""
     findings: Findings | None = None
+    plotted: str | None = None
+    """Which fit the convergence plot follows, and on which wells it is validated."""
 
-    def __add__(self, other: "Results") -> "Results":
-        joined = {name: mine + getattr(other, name) for name, mine in self if name != "findings"}
-        joined["warnings"] = list(dict.fromkeys(joined["warnings"]))
-        return Results(**joined, findings=self.findings or other.findings)
+    @staticmethod
+    def joining(parts: Sequence["Results"]) -> "Results":
+        joined: dict[str, Any] = {}
+        for name, field in Results.model_fields.items():
+            given = [value for part in parts if (value := getattr(part, name))]
+            if given:
+                joined[name] = given[0] if field.default is None else list(chain(*given))
+        return Results(**joined | {"warnings": list(dict.fromkeys(joined.get("warnings", [])))})
 
     def pooled(self, step: Step) -> list[Score]:
         """The step's headline scores, one per target."""

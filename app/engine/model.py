@@ -1,0 +1,121 @@
+"""A model: all that is needed to prepare a new well, predict in it and say how far to trust that."""
+
+from dataclasses import replace
+from typing import Self
+
+import numpy as np
+from pydantic import BaseModel, JsonValue, model_validator
+
+from app.engine.algorithms.base import Task
+from app.engine.domain import Domain
+from app.engine.fitting import Findings
+from app.engine.predictors.base import Predictor, require
+from app.engine.recipe import MAX_CLASSES, Entry, Interval, Output, Step
+from app.engine.rows import Column, Rows
+from app.engine.samples.design import Design
+from app.engine.samples.sample import Sample, draw
+from app.engine.samples.slots import dataset_of, named
+from app.engine.samples.table import Spans
+from app.engine.samples.zones import HAIR
+from app.engine.uncertainty import Band
+from app.logs.arrays import Floats, Mask
+from app.logs.well import Well
+
+
+class TrainedWell(BaseModel, frozen=True, extra="forbid"):
+    id: str
+    name: str
+    spans: Spans
+    """The depths, in metres, of its training rows."""
+
+
+class Model(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
+    title: str
+    algorithm: dict[str, JsonValue]
+    """The kind and parameters, as a record only: a model outlives its algorithm's declaration."""
+    seed: int
+    design: Design
+    predictor: Predictor
+    findings: Findings = Findings()
+    output: Output = Output()
+    domain: Domain
+    band: Band | None = None
+    baseline: list[float] = []
+    """Each target's training mean, or its commonest class."""
+    wells: list[TrainedWell] = []
+    clusters: dict[int, str] = {}
+    """The clusters' names by code. Code k is column k - 1 of an estimate."""
+    colours: dict[int, str] = {}
+
+    @model_validator(mode="after")
+    def _parts_fit_together(self) -> Self:
+        targets = self.design.targets
+        require(self.design.inputs, "it has no input")
+        if self.task == "regression":
+            require(targets and not any(t.discrete for t in targets), "it has no continuous target")
+        else:
+            require(len(self.design.answers) <= 1, "it has too many targets")
+            require(0 < len(self.codes) <= 50 * MAX_CLASSES, "it has no classes, or too many")
+        require(len(self.baseline) == len(targets), "each target needs a baseline")
+        self.domain.check(len(self.design.inputs))
+        if self.band:
+            self.band.check(self.domain, len(targets))
+        self.predictor.check(self.inputs, len(self.codes) or len(targets))
+        return self
+
+    @property
+    def task(self) -> Task:
+        return self.design.task
+
+    @property
+    def inputs(self) -> tuple[Column, ...]:
+        return self.design.columns
+
+    @property
+    def targets(self) -> tuple[Column, ...]:
+        return tuple(variable.column for variable in self.design.targets)
+
+    @property
+    def codes(self) -> tuple[int, ...]:
+        """The class of each column of an estimate. Empty for regression."""
+        if self.task == "clustering":
+            return tuple(range(1, len(self.clusters) + 1))
+        return next((column.codes or () for column in self.targets), ())
+
+    def sample(self, step: Step, entry: Entry, well: Well, interval: Interval) -> Sample:
+        """A dataset prepared as the training data was."""
+        return draw(self.design, step, entry, self.equip(entry, well), interval)
+
+    def rows(self, well: Well, entry: Entry) -> tuple[Rows, Mask]:
+        """The rows that the predictor can take, and which of the dataset's they are."""
+        sample = self.sample("predict", entry, well, Interval())
+        return sample.rows(sample.predictable), sample.predictable
+
+    def equip(self, entry: Entry, well: Well) -> Well:
+        """The well with those inputs that a tool made for training made in the same way."""
+        from app.engine.tools import remake
+
+        for variable in self.design.inputs:
+            name, step = variable.column.name, variable.origin.get("step")
+            if not step or variable.slot.key in entry.curves:
+                continue
+            own = dataset_of(well, entry.dataset_id)
+            if any(c.origin.get("step", step) == step for _, c in named(name, own, well)[:1]):
+                continue
+            if curve := remake(name, variable.origin, own, well):
+                others = (c for c in own.curves if c.name.casefold() != name.casefold())
+                made = replace(own, curves=(*others, curve))
+                well = replace(well, datasets=tuple(made if d is own else d for d in well.datasets))
+        return well
+
+    def spans_in(self, well: Well) -> Spans:
+        """Where it trained in this well, which may since have been renamed or moved elsewhere."""
+        same = (w for w in self.wells if w.name == well.name or (w.id and w.id == well.id))
+        return [span for trained in same for span in trained.spans]
+
+    def trained_on(self, well: Well, metres: Floats) -> Mask:
+        """Which of a well's depths, in order, were training rows."""
+        inside = np.zeros(len(metres), bool)
+        for top, base in self.spans_in(well):
+            inside[slice(*np.searchsorted(metres, [top - HAIR, base + HAIR]))] = True
+        return inside

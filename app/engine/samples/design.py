@@ -1,0 +1,150 @@
+"""The columns of the sample table and their preparation: what a model repeats on new wells."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Self
+
+from pydantic import BaseModel
+
+from app.engine.algorithms.base import Algorithm, Task
+from app.engine.recipe import Entry, Preparation, Recipe, Slot
+from app.engine.rows import Column
+from app.engine.samples.context import context_names
+from app.engine.samples.slots import Supply, Wells, resolve
+from app.engine.samples.variable import Variable
+from app.logs.refusal import Refusal
+
+FACIES = Slot(by="family", value="Facies")
+
+
+class Design(BaseModel, frozen=True, extra="forbid"):
+    """In clustering, `answers` holds at most the facies that clusters are compared with."""
+
+    task: Task
+    inputs: tuple[Variable, ...]
+    answers: tuple[Variable, ...]
+    preparation: Preparation = Preparation()
+    zone_set: str | None = None
+    whole_wells: bool = False
+    """The algorithm bears missing inputs, and is given every row."""
+
+    @classmethod
+    def of(cls, recipe: Recipe, entries: Sequence[Entry], wells: Wells) -> Self:
+        """From the curves that these datasets supply. The recipe need not have its algorithm."""
+        check_slots(recipe)
+        algorithm = recipe.algorithm
+        clustering = algorithm is not None and algorithm.task == "clustering"
+        targets = (recipe.targets[:1] or [FACIES]) if clustering else recipe.targets
+        resolved = [
+            resolve(targets, recipe.inputs, entry, wells[entry.dataset_id]) for entry in entries
+        ]
+        by_slot = list(zip(*resolved, strict=True))
+        answers, inputs = by_slot[: len(targets)], by_slot[len(targets) :]
+        if clustering:
+            answers = [offers for offers in answers if _discrete(offers)]
+        task = algorithm.task if algorithm else _likely_task(answers)
+        auto_log = not (algorithm and algorithm.takes_plain_values)
+        return cls(
+            task=task,
+            answers=_variables(answers, algorithm and task != "regression", auto_log),
+            inputs=_variables(inputs, None, auto_log),
+            preparation=recipe.preparation,
+            zone_set=recipe.intervals.train.zone_set,
+            whole_wells=bool(algorithm and algorithm.takes_whole_wells),
+        )
+
+    @property
+    def targets(self) -> tuple[Variable, ...]:
+        return () if self.task == "clustering" else self.answers
+
+    @property
+    def columns(self) -> tuple[Column, ...]:
+        """The inputs, then the depth context of each in turn."""
+        context = (
+            Column(name=name)
+            for variable in filter(self.has_context, self.inputs)
+            for name in context_names(variable.column.label, self.preparation)
+        )
+        return (*(variable.column for variable in self.inputs), *context)
+
+    def has_context(self, variable: Variable) -> bool:
+        asked = (
+            self.preparation.neighbours or self.preparation.gradients or self.preparation.rolling
+        )
+        return asked and not variable.discrete and variable.slot.by not in ("depth", "array")
+
+    def with_columns(self, inputs: Sequence[Column], targets: Sequence[Column]) -> Self:
+        """The design once a fit has shown which classes its columns hold."""
+
+        def updated(old: Sequence[Variable], new: Sequence[Column]) -> tuple[Variable, ...]:
+            pairs = zip(old, new, strict=False)
+            return tuple(variable.model_copy(update={"column": c}) for variable, c in pairs)
+
+        answers = updated(self.targets, targets) or self.answers
+        return self.model_copy(update={"inputs": updated(self.inputs, inputs), "answers": answers})
+
+
+def slots_of(variables: Iterable[Variable]) -> list[Slot]:
+    return list(dict.fromkeys(variable.slot for variable in variables))
+
+
+def check_slots(recipe: Recipe) -> None:
+    if not recipe.inputs:
+        raise Refusal("Add at least one input in Data Selection.", field="inputs")
+    keys = Counter(slot.key.casefold() for slot in (*recipe.targets, *recipe.inputs))
+    if twice := next(
+        (s for s in recipe.inputs + recipe.targets if keys[s.key.casefold()] > 1), None
+    ):
+        raise Refusal(f"{twice.value} is chosen twice as a target or input.", field="inputs")
+
+
+def check_complete(recipe: Recipe) -> Algorithm:
+    """The recipe's algorithm, if the recipe has all that training needs."""
+    algorithm: Algorithm | None = recipe.algorithm
+    check_slots(recipe)
+    if algorithm is None:
+        raise Refusal("Choose an algorithm in Model Selection.", field="algorithm")
+    if algorithm.task != "clustering" and not recipe.targets:
+        raise Refusal(f"{algorithm.title} needs a target. Choose one.", field="targets")
+    several = len(recipe.targets) > 1 or any(slot.by == "array" for slot in recipe.targets)
+    if algorithm.task == "classification" and several:
+        raise Refusal("A classifier takes one target curve. Remove the others.", field="targets")
+    if not recipe.active("train"):
+        raise Refusal("Train has no active dataset. Add one in Data Selection.", field="train")
+    return algorithm
+
+
+def _discrete(offers: Sequence[Supply]) -> bool:
+    curves = [curve for supply in offers for _, curve in supply.sources if curve.count]
+    return bool(curves) and (any(c.text for c in curves) or all(c.discrete for c in curves))
+
+
+def _likely_task(answers: Sequence[Sequence[Supply]]) -> Task:
+    if not answers:
+        return "clustering"
+    return "classification" if _discrete(answers[0]) else "regression"
+
+
+def _variables(
+    by_slot: Sequence[Sequence[Supply]], discrete: bool | None, auto_log: bool
+) -> tuple[Variable, ...]:
+    """`discrete` is what the algorithm insists on; with None the curves decide."""
+    variables = []
+    for offers in by_slot:
+        slot, met = offers[0].slot, [supply.sources for supply in offers if supply.sources]
+        if not met:
+            where = f"None of the {len(offers)} datasets supplies {slot.value}. " * (
+                len(offers) > 1
+            )
+            field = "targets" if offers[0].is_target else "inputs"
+            raise Refusal(f"{where}{offers[0].problem}", field=field)
+        if discrete is False and met[0][0].curve.text:
+            raise Refusal(
+                f"{slot.value} holds names. Choose a classifier for it.", field="algorithm"
+            )
+        classes = _discrete(offers) if discrete is None else discrete
+        bins = Counter(map(len, met)).most_common(1)[0][0]
+        for sources in zip(*(sources for sources in met if len(sources) == bins), strict=True):
+            curves = [curve for _, curve in sources]
+            variables.append(Variable.of(slot, curves, discrete=classes, auto_log=auto_log))
+    return tuple(variables)

@@ -1,0 +1,101 @@
+"""The discriminator: which rows a dataset's filter keeps."""
+
+import operator
+from dataclasses import replace
+
+import numpy as np
+
+from app.engine.recipe import Filter, Rule
+from app.engine.samples.alignment import Frame
+from app.engine.samples.slots import Source, named
+from app.logs.arrays import Floats, Mask
+from app.logs.curve import Curve
+from app.logs.dataset import Dataset
+from app.logs.families import unit_of
+from app.logs.refusal import Refusal
+from app.logs.units import convert, convertible
+from app.logs.well import Well
+
+_COMPARISONS = {
+    "<": operator.lt,
+    "<=": operator.le,
+    "=": operator.eq,
+    "!=": operator.ne,
+    ">=": operator.ge,
+    ">": operator.gt,
+}
+
+
+def kept_by(filter: Filter | None, own: Dataset, well: Well, frame: Frame) -> Mask:
+    """The frame's rows that pass. Curves are looked for in `own`, then in the rest of the well."""
+
+    def read(name: str) -> Curve:
+        dataset, curve = filter_source(name, own, well)
+        return replace(curve, samples=frame.bring(curve.values, dataset, discrete=curve.discrete))
+
+    def passing(part: Filter | Rule) -> Mask:
+        if isinstance(part, Rule):
+            return _passing(part, read(part.curve), read(part.other) if part.other else None)
+        active = (
+            p for p in part.rules if (p.active_rules() if isinstance(p, Filter) else p.active)
+        )
+        join = np.logical_and if part.op == "and" else np.logical_or
+        return np.asarray(join.reduce([passing(inner) for inner in active]))
+
+    return passing(filter) if filter and filter.active_rules() else np.full(len(frame.depth), True)
+
+
+def filter_source(name: str, own: Dataset, well: Well) -> Source:
+    if not name:
+        raise Refusal("A rule of the filter names no curve. Choose one, or delete the rule.")
+    if not (sources := named(name, own, well)):
+        raise Refusal(f"The filter needs {name}, which this well does not have.")
+    return sources[0]
+
+
+def _passing(rule: Rule, curve: Curve, other: Curve | None) -> Mask:
+    if (other is None) == (rule.value in (None, "")):
+        raise Refusal(f"The filter must compare {curve.name} with either a value or a curve.")
+    if (curve.text or (other and other.text)) and rule.cmp not in ("=", "!="):
+        raise Refusal(f"The filter's rule on {curve.name} compares names, so it needs = or !=.")
+    against = _values_like(other, curve) if other else _number(rule, curve)
+    passed: Mask = _COMPARISONS[rule.cmp](curve.values, against)
+    return passed & ~np.isnan(curve.values) & ~np.isnan(against)
+
+
+def _number(rule: Rule, curve: Curve) -> Floats:
+    written = f"{rule.value:.15g}" if isinstance(rule.value, float) else str(rule.value).strip()
+    if curve.text or isinstance(rule.value, str):
+        code = _codes(curve).get(written.casefold())
+        if code is not None or curve.text:
+            # A class that this well lacks equals none of its samples.
+            return np.array(np.inf if code is None else code)
+    try:
+        number = np.array(rule.value, float)
+    except ValueError:
+        raise Refusal(f"In the filter, {written} is no number or class of {curve.name}.") from None
+    return _in_unit_of(curve, number, rule.unit or "", f"a value in {rule.unit}")
+
+
+def _values_like(other: Curve, curve: Curve) -> Floats:
+    if not (curve.text or other.text):
+        unit = unit_of(other)
+        return _in_unit_of(curve, other.values, unit, f"{other.name} ({unit})")
+    codes, values = _codes(curve), np.where(np.isnan(other.values), np.nan, np.inf)
+    for code, label in other.labels.items():
+        values[other.values == code] = codes.get(label.casefold(), np.inf)
+    return values
+
+
+def _in_unit_of(curve: Curve, values: Floats, unit: str, what: str) -> Floats:
+    if not unit or not (wanted := unit_of(curve)):
+        return values
+    if not convertible(unit, wanted):
+        raise Refusal(f"The filter cannot compare {curve.name} ({wanted}) with {what}.")
+    converted = convert(values, unit, wanted)
+    # Rounded, so that a bit size of 215.9 mm equals a caliper of 8.5 in.
+    return converted if converted is values else np.round(converted, 10)
+
+
+def _codes(curve: Curve) -> dict[str, int]:
+    return {label.casefold(): code for code, label in curve.labels.items()}

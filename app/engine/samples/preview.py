@@ -1,0 +1,59 @@
+"""What a run would make of one dataset, for showing before it is run."""
+
+from contextlib import suppress
+
+import numpy as np
+
+from app.engine.recipe import Entry, Recipe, Step
+from app.engine.results import ClassCount, Ledger
+from app.engine.samples.alignment import Frame
+from app.engine.samples.design import Design
+from app.engine.samples.discriminator import kept_by
+from app.engine.samples.sample import blank_ledger, draw
+from app.engine.samples.slots import dataset_of, supplies
+from app.engine.samples.zones import within
+from app.logs.refusal import Refusal
+from app.logs.well import Well
+
+
+def ledger(recipe: Recipe, step: Step, entry: Entry, well: Well) -> Ledger:
+    """Never refuses: `problem` says what is wrong. Classes are counted before lumping."""
+    try:
+        return _drawn(recipe, step, entry, well)
+    except Refusal as refusal:
+        found = blank_ledger(step, entry, well, str(refusal))
+    # The discriminator's count is of use even while the slots are not settled.
+    with suppress(Refusal):
+        own = dataset_of(well, entry.dataset_id)
+        frame = Frame(own)
+        kept = within(recipe.intervals.of(step), well, frame.depth, frame.unit)
+        found = found.model_copy(update={"after_zones": int(kept.sum())})
+        kept &= kept_by(entry.filter, own, well, frame)
+        found = found.model_copy(update={"after_filter": int(kept.sum())})
+    return found
+
+
+def _drawn(recipe: Recipe, step: Step, entry: Entry, well: Well) -> Ledger:
+    offers = supplies(recipe, step, entry, well)
+    algorithm = recipe.algorithm
+    bears_gaps = algorithm is not None and algorithm.takes_whole_wells
+
+    def to_read(is_target: bool) -> list[object]:
+        wanted = [offer for offer in offers if offer.is_target == is_target]
+        met = [offer for offer in wanted if offer.sources]
+        optional = bears_gaps or (is_target and step == "verify")
+        return [offer.slot for offer in (met if optional and met else wanted)]
+
+    unlumped = recipe.preparation.model_copy(update={"lumping": {}})
+    changes = {"targets": to_read(True), "inputs": to_read(False), "preparation": unlumped}
+    design = Design.of(recipe.model_copy(update=changes), [entry], {entry.dataset_id: well})
+    sample = draw(design, step, entry, well, recipe.intervals.of(step))
+    classes = []
+    if sample.y and design.task == "classification":
+        target = design.answers[0]
+        codes, counts = np.unique(sample.y[0][sample.usable], return_counts=True)
+        classes = [
+            ClassCount(code=code, label=target.label(code), key=target.key(code), rows=rows)
+            for code, rows in zip(map(int, codes), counts, strict=True)
+        ]
+    return sample.ledger.model_copy(update={"classes": classes, "problem": sample.shortfall})

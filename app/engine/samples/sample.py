@@ -1,0 +1,230 @@
+"""One dataset's rows, prepared, with an account of those that cannot be used."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import reduce
+from typing import NamedTuple
+
+import numpy as np
+
+from app.engine.recipe import MAX_CLASSES, Entry, Interval, Step
+from app.engine.results import Ledger
+from app.engine.rows import Rows
+from app.engine.samples.alignment import Frame
+from app.engine.samples.binding import Binding, Bound, bind
+from app.engine.samples.context import context_names, context_of
+from app.engine.samples.design import Design
+from app.engine.samples.discriminator import kept_by
+from app.engine.samples.slots import dataset_of
+from app.engine.samples.variable import Variable
+from app.engine.samples.zones import LeftOut, within, zone_names, zone_positions, zones_in
+from app.logs.arrays import Floats, Ints, Mask
+from app.logs.refusal import Refusal
+from app.logs.units import depth_scale
+from app.logs.well import Well
+
+
+class Track(NamedTuple):
+    """One variable on the frame's depths."""
+
+    name: str
+    values: Floats
+    present: Mask
+    impossible: Mask | None = None
+    context: Sequence[Floats] = ()
+    assumption: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """Every row of the frame. `x` and `y` are lists of columns, transformed, NaN where missing."""
+
+    design: Design
+    binding: Binding
+    depth: Floats
+    """In the frame's own unit."""
+    x: list[Floats]
+    y: list[Floats]
+    predictable: Mask
+    """In the interval, through the filter, and with the inputs that the algorithm needs."""
+    usable: Mask
+    """Predictable, and with the answers that the step needs."""
+    ledger: Ledger
+    assumptions: list[str]
+
+    @property
+    def metres(self) -> Floats:
+        return self.depth * depth_scale(self.binding.frame.depth.unit)
+
+    def zones(self) -> tuple[Ints, tuple[str, ...]]:
+        zones = zones_in(self.binding.well, self.design.zone_set)
+        return zone_positions(zones, self.depth, self.binding.frame.depth.unit), zone_names(zones)
+
+    def rows(self, which: Mask) -> Rows:
+        zone, zones = self.zones()
+        zeros = np.zeros(np.count_nonzero(which), np.int64)
+        return Rows(
+            x=stacked(self.x, which),
+            columns=self.design.columns,
+            depth=self.metres[which],
+            dataset=zeros,
+            well=zeros,
+            wells=(self.binding.well.name,),
+            zone=zone[which],
+            zones=zones,
+        )
+
+    @property
+    def shortfall(self) -> str | None:
+        """Why no row is usable."""
+        ledger = self.ledger
+        if ledger.after_missing:
+            return None
+        if not ledger.after_filter:
+            cause = "the filter" if ledger.after_zones else "the chosen zones and depths"
+            return f"No usable rows: none is left after {cause}."
+        lost = [(count, name, "missing") for name, count in ledger.missing.items()]
+        lost += [(count, name, "impossible") for name, count in ledger.impossible.items()]
+        causes = [f"{name} is {how} in {count:,}" for count, name, how in sorted(lost)[::-1][:3]]
+        hint = " Check the curve's unit." if max(lost)[2] == "impossible" else ""
+        return f"No usable rows: of {ledger.after_filter:,}, {' and '.join(causes)}.{hint}"
+
+    def checked(self) -> "Sample":
+        if shortfall := self.shortfall:
+            raise LeftOut(shortfall)
+        return self
+
+
+def stacked(columns: Sequence[Floats], which: Mask) -> Floats:
+    table = np.empty((np.count_nonzero(which), len(columns)))
+    for at, column in enumerate(columns):
+        table[:, at] = column[which]
+    return table
+
+
+def blank_ledger(step: Step, entry: Entry, well: Well, problem: str | None = None) -> Ledger:
+    own = dataset_of(well, entry.dataset_id)
+    names = {"dataset_id": own.id, "well": well.name, "dataset": own.name}
+    return Ledger(step=step, rows=own.rows, problem=problem, **names)
+
+
+def draw(design: Design, step: Step, entry: Entry, well: Well, interval: Interval) -> Sample:
+    """Reads one dataset. Predict reads no answers."""
+    binding, preparation = bind(design, step, entry, well), design.preparation
+    tolerance = preparation.tolerance and preparation.tolerance * depth_scale(
+        preparation.depth_unit
+    )
+    frame = Frame(binding.frame, tolerance)
+    in_interval = within(interval, well, frame.depth, frame.unit)
+    kept = in_interval & kept_by(entry.filter, binding.own, well, frame)
+
+    inputs = [_track(design, bound, frame, is_input=True) for bound in binding.inputs]
+    bound_answers = binding.answers if step != "predict" else []
+    answers = [_track(design, bound, frame, is_input=False) for bound in bound_answers]
+    needed = answers if design.targets else []
+    # Depth and zone are known at every row, and are no evidence that anything was logged there.
+    logs = [
+        t for t, v in zip(inputs, design.inputs, strict=True) if v.slot.by not in ("depth", "zone")
+    ]
+    logged = _present(logs or inputs, every=False) if design.whole_wells else _present(inputs)
+    predictable = kept & logged
+    usable = predictable
+    if needed:
+        usable = usable & _present(needed, every=step == "train" and not design.whole_wells)
+
+    counts = {
+        "rows": len(kept),
+        "after_zones": _count(in_interval),
+        "after_filter": _count(kept),
+        "after_missing": _count(usable),
+        "used": _count(usable),
+        **_losses(needed + inputs, kept),
+        "unmatched_plugs": _unmatched(binding, frame, inputs, needed, kept),
+    }
+    return Sample(
+        design=design,
+        binding=binding,
+        depth=frame.depth,
+        x=[track.values for track in inputs] + [c for track in inputs for c in track.context],
+        y=[track.values for track in answers],
+        predictable=predictable,
+        usable=usable,
+        ledger=blank_ledger(step, entry, well).model_copy(update=counts),
+        assumptions=[track.assumption for track in inputs + answers if track.assumption],
+    )
+
+
+def _track(design: Design, bound: Bound, frame: Frame, *, is_input: bool) -> Track:
+    (variable, source), preparation = bound, design.preparation
+    with_context = is_input and design.has_context(variable)
+    if source is None:
+        absent = np.full(len(frame.depth), np.nan)
+        context = [absent] * len(context_names("", preparation)) * with_context
+        return Track(variable.column.name, absent, ~np.isnan(absent), context=context)
+
+    dataset, curve = source
+    values, impossible, assumption = variable.read(
+        curve, keep_impossible=preparation.keep_impossible
+    )
+    context = []
+    if with_context:
+        # Worked out on the log's own depths, so that a plug gets the context of the log round it.
+        context = context_of(values, dataset.depth.values, dataset.depth.unit, preparation)
+        context = [frame.bring(column, dataset, discrete=False) for column in context]
+    if variable.discrete and not is_input:
+        values = _lumped(variable, _whole_numbers(curve.name, values), preparation.lumping)
+    values = frame.bring(values, dataset, discrete=variable.discrete)
+    present = ~np.isnan(values)
+    if impossible is not None and dataset is not frame.dataset:
+        impossible = (frame.bring(impossible * 1.0, dataset, discrete=True) == 1) & ~present
+    return Track(curve.name, values, present, impossible, context, assumption)
+
+
+def _whole_numbers(name: str, values: Floats) -> Floats:
+    found = np.unique(values[~np.isnan(values)])
+    if len(found) > MAX_CLASSES or (found != np.rint(found)).any() or (abs(found) > 2**53).any():
+        raise Refusal(
+            f"{name} is not a curve of classes, which holds up to {MAX_CLASSES} whole codes. "
+            "Choose a regression for it."
+        )
+    return values
+
+
+def _lumped(variable: Variable, values: Floats, lumping: dict[str, str]) -> Floats:
+    lumped = values.copy()
+    for old, new in lumping.items():
+        lumped[values == variable.code_for(old)] = variable.code_for(new)
+    return lumped
+
+
+def _present(tracks: Sequence[Track], *, every: bool = True) -> Mask:
+    return reduce(np.logical_and if every else np.logical_or, (track.present for track in tracks))
+
+
+def _count(mask: Mask) -> int:
+    return int(np.count_nonzero(mask))
+
+
+def _losses(tracks: Sequence[Track], kept: Mask) -> dict[str, dict[str, int]]:
+    missing, impossible, total = {}, {}, _count(kept)
+    for track in tracks:
+        wrong = 0 if track.impossible is None else _count(track.impossible & kept)
+        if wrong:
+            impossible[track.name] = wrong
+        if absent := total - _count(track.present & kept) - wrong:
+            missing[track.name] = absent
+    return {"missing": missing, "impossible": impossible}
+
+
+def _unmatched(
+    binding: Binding, frame: Frame, inputs: Sequence[Track], answers: Sequence[Track], kept: Mask
+) -> list[float]:
+    """Plugs that have their measurement but that some log does not reach."""
+    if binding.frame.kind != "core":
+        return []
+    sources = (source for _, source in binding.inputs)
+    logs = [t for t, s in zip(inputs, sources, strict=True) if s and s.dataset is not binding.frame]
+    if not logs:
+        return []
+    measured = kept & _present(answers, every=False) if answers else kept
+    return list(map(float, frame.depth[measured & ~_present(logs)]))

@@ -1,0 +1,162 @@
+"""Which curve each slot takes in a dataset, decided without reading any samples."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from app.engine.recipe import Choice, Entry, Recipe, Slot, Step
+from app.engine.samples.zones import zone_curve, zones_in
+from app.logs.curve import Curve
+from app.logs.dataset import Dataset
+from app.logs.families import FAMILIES, family_of
+from app.logs.well import Well
+
+Wells = Mapping[str, Well]
+"""Each dataset's whole well, by the dataset's id."""
+
+_PREFERENCE = {name: rank for rank, name in enumerate(FAMILIES)}
+
+
+class Source(NamedTuple):
+    dataset: Dataset
+    curve: Curve
+
+
+@dataclass(frozen=True)
+class Supply:
+    """What a well offers one slot: one source, a source per bin of an array, or a problem."""
+
+    slot: Slot
+    is_target: bool
+    sources: tuple[Source, ...] = ()
+    candidates: tuple[Source, ...] = ()
+    """The curves that match the slot, best first. Any other may be chosen too."""
+    problem: str | None = None
+
+
+def by_dataset(wells: Iterable[Well]) -> Wells:
+    return {dataset.id: well for well in wells for dataset in well.datasets}
+
+
+def dataset_of(well: Well, dataset_id: str) -> Dataset:
+    return next(dataset for dataset in well.datasets if dataset.id == dataset_id)
+
+
+def supplies(recipe: Recipe, step: Step, entry: Entry, well: Well) -> list[Supply]:
+    """The supply of each slot that the step reads, targets first."""
+    found = resolve(recipe.targets, recipe.inputs, entry, well)
+    return [supply for supply in found if not (supply.is_target and step == "predict")]
+
+
+def resolve(
+    targets: Sequence[Slot], inputs: Sequence[Slot], entry: Entry, well: Well
+) -> list[Supply]:
+    """Resolves all slots together, because no curve may serve two: the answer would leak."""
+    own = dataset_of(well, entry.dataset_id)
+    slots = [*targets, *inputs]
+    loose = [slot.by in ("family", "group") and slot.key not in entry.curves for slot in slots]
+    taken: dict[Curve, Slot] = {}
+    found = {}
+    for at in sorted(range(len(slots)), key=lambda at: (loose[at], slots[at].by == "group")):
+        slot, is_target = slots[at], at < len(targets)
+        candidates = _candidates(slot, is_target, own, well)
+        if choice := entry.curves.get(slot.key):
+            sources = _chosen(slot, choice, own, well)
+        elif loose[at]:
+            # A result is never taken for a measurement unless the user picks it.
+            free = (s for s in candidates if s.curve not in taken and "role" not in s.curve.origin)
+            sources = tuple(free)[:1]
+        else:
+            sources = _whole(slot, candidates)
+        problem = None if sources else _absence(slot, choice, candidates)
+        if twice := next((curve for _, curve in sources if curve in taken), None):
+            problem = f"{twice.name} serves both {taken[twice].value} and {slot.value}."
+        taken |= {curve: slot for _, curve in sources}
+        found[at] = Supply(slot, is_target, () if problem else sources, candidates, problem)
+    return [found[at] for at in range(len(slots))]
+
+
+def named(name: str, own: Dataset, well: Well) -> tuple[Source, ...]:
+    """The well's curves of this name, `own` dataset's first. The depth index is one of them."""
+    found = [Source(d, curve) for d in _own_first(own, well) if (curve := d.curve(name))]
+    if not own.curve(name) and name.casefold() == own.depth.name.casefold():
+        return (Source(own, own.depth),)
+    return tuple(sorted(found, key=lambda source: source.curve.count == 0))
+
+
+def laid_on(slot: Slot, dataset: Dataset, well: Well) -> tuple[Source, ...]:
+    """A depth or zone slot, which any dataset can supply on its own depths."""
+    if slot.by == "depth":
+        return (Source(dataset, dataset.depth),)
+    zones = zones_in(well, slot.value)
+    return (Source(dataset, zone_curve(zones, dataset)),) if zones else ()
+
+
+def _own_first(own: Dataset, well: Well) -> list[Dataset]:
+    return sorted(well.datasets, key=lambda dataset: (dataset is not own, dataset.kind != "log"))
+
+
+def _candidates(slot: Slot, is_target: bool, own: Dataset, well: Well) -> tuple[Source, ...]:
+    if slot.by == "name":
+        return named(slot.value, own, well)
+    if slot.by in ("depth", "zone"):
+        return laid_on(slot, own, well)
+    wanted = slot.value.casefold()
+    found = [
+        Source(dataset, curve)
+        for dataset in _own_first(own, well)
+        for curve in dataset.curves
+        if _kind(curve, slot).casefold() == wanted
+    ]
+    if slot.by == "array":
+        return tuple(found)
+
+    def rank(source: Source) -> tuple[int, ...]:
+        dataset, curve = source
+        # A model is applied to logs, so it learns from the density log rather than the plugs'.
+        plugs_for_input = not is_target and dataset.kind == "core"
+        preference = _PREFERENCE.get(curve.family or "", 0)
+        made = bool(curve.origin)
+        return curve.count == 0, plugs_for_input, made, preference, dataset is not own, -curve.count
+
+    return tuple(sorted(found, key=rank))
+
+
+def _kind(curve: Curve, slot: Slot) -> str:
+    if slot.by == "array":
+        return curve.array or ""
+    family = None if curve.array else family_of(curve)
+    return "" if family is None else family.group if slot.by == "group" else family.name
+
+
+def _whole(slot: Slot, candidates: tuple[Source, ...]) -> tuple[Source, ...]:
+    """The best candidate, with the rest of its bins."""
+    if slot.by != "array":
+        return candidates[:1]
+    return tuple(source for source in candidates if source.dataset is candidates[0].dataset)
+
+
+def _chosen(slot: Slot, choice: Choice, own: Dataset, well: Well) -> tuple[Source, ...]:
+    dataset = next((d for d in well.datasets if d.id == (choice.dataset_id or own.id)), None)
+    if dataset is None:
+        return ()
+    curve = dataset.curve(choice.curve)
+    if slot.by == "array":
+        array = curve.array if curve and curve.array else choice.curve
+        return tuple(Source(dataset, bin) for bin in dataset.curves if bin.array == array)
+    return (Source(dataset, curve),) if curve else ()
+
+
+def _absence(slot: Slot, choice: Choice | None, candidates: tuple[Source, ...]) -> str:
+    if choice:
+        return f"{choice.curve}, chosen for {slot.value}, is not in this well. Choose again."
+    if candidates:
+        names = ", ".join(curve.name for _, curve in candidates[:5])
+        return f"Every {slot.value} curve ({names}) is a result or serves another slot. Choose one."
+    what = {
+        "name": "curve named",
+        "family": "curve of the family",
+        "group": "curve in the group",
+        "array": "array curve named",
+    }
+    return f"There is no {what.get(slot.by, 'zone set named')} {slot.value}."

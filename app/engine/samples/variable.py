@@ -1,0 +1,194 @@
+"""A slot as a model knows it, and how any well's curve is made to match."""
+
+import re
+import zlib
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import NamedTuple, Self, TypeVar
+
+import numpy as np
+from pydantic import BaseModel
+
+from app.engine.recipe import Slot
+from app.engine.rows import Column, Transform
+from app.logs.arrays import Floats, Mask
+from app.logs.curve import Curve
+from app.logs.families import FAMILIES, family_of, in_logarithms, unit_of
+from app.logs.refusal import Refusal
+from app.logs.units import canonical, conversion, convert, convertible
+
+T = TypeVar("T")
+
+LARGEST = 1e30
+"""No log reads this much, and libraries that work in float32 overflow soon after."""
+
+
+class Reading(NamedTuple):
+    """Transformed values, with NaN also where they are `impossible`."""
+
+    values: Floats
+    impossible: Mask | None = None
+    assumption: str | None = None
+
+
+class Variable(BaseModel, frozen=True, extra="forbid"):
+    """One column of the sample table. An array slot has one per bin."""
+
+    slot: Slot
+    column: Column
+    unit: str = ""
+    """What every curve is converted to; for `logarithms`, the unit of their antilogarithms."""
+    logarithms: bool = False
+    """The training curves held log10 values already."""
+    discrete: bool = False
+    text: bool = False
+    array: str | None = None
+    origin: dict[str, str] = {}
+    """How the training curve was made, so that it can be made again in a new well."""
+
+    @classmethod
+    def of(cls, slot: Slot, curves: Sequence[Curve], *, discrete: bool, auto_log: bool) -> Self:
+        """What most of the curves agree on. It reads the samples of one of them at most."""
+        curves = [curve for curve in curves if curve.count] or curves
+        unit = _commonest(canonical(curve.unit) for curve in curves)
+        family = _commonest(curve.family for curve in curves)
+        model = replace(next(c for c in curves if canonical(c.unit) == (unit or "")), family=family)
+        column = Column(name=_commonest(c.name for c in curves) or slot.value, family=family)
+        shared = {"slot": slot, "array": model.array, "origin": dict(model.origin)}
+        if discrete:
+            text = any(curve.text for curve in curves)
+            column = column.model_copy(update={"labels": _labels(curves, text)})
+            return cls(column=column, discrete=True, text=text, **shared)
+
+        real, logarithms = unit_of(model), in_logarithms(model)
+        transform: Transform = "none" if slot.transform == "auto" else slot.transform
+        if slot.transform == "auto" and auto_log and family in FAMILIES and not model.array:
+            transform = "log10" if FAMILIES[family].logarithmic else "none"
+        if logarithms and transform == "log10":
+            transform = "none"
+        stated = model.unit if logarithms or canonical(model.unit) == real else real
+        column = column.model_copy(update={"unit": stated, "transform": transform})
+        return cls(column=column, unit=real, logarithms=logarithms, **shared)
+
+    @property
+    def name(self) -> str:
+        """What scores and outputs call it."""
+        return self.column.name if self.slot.by == "array" else self.slot.value
+
+    def label(self, code: int) -> str:
+        return self.column.labels.get(code, str(code))
+
+    def key(self, code: int) -> str:
+        """Codes that came from text are arbitrary, so settings name those classes by label."""
+        return self.label(code) if self.text else str(code)
+
+    def read(self, curve: Curve, *, keep_impossible: bool) -> Reading:
+        values = curve.values
+        if self.discrete:
+            return Reading(self._recoded(curve, values))
+        if curve.text:
+            raise Refusal(f"{curve.name} holds names, and {self.name} needs numbers.")
+        if curve.family is None:
+            curve = replace(curve, family=self.column.family)
+        unit, assumption = unit_of(curve, values), None
+        if bool(unit) != bool(self.unit):
+            assumption = f"Some {self.name} curves have no unit; {unit or self.unit} is assumed."
+            unit = self.unit
+        if not convertible(unit, self.unit):
+            raise Refusal(
+                f"{curve.name} is in {unit}, which cannot be converted to the {self.unit} of "
+                f"{self.name}. Correct its unit, or choose another curve."
+            )
+        with np.errstate(all="ignore"):
+            linear = 10**values if in_logarithms(curve, values) else values
+            linear = convert(linear, unit, self.unit)
+            ready = np.log10(linear) if self.logarithms else linear
+            ready = transformed(ready, self.column.transform)
+        low, high = (-LARGEST, LARGEST) if keep_impossible else self._limits(curve)
+        impossible = _outside(linear, low, high)
+        if ready is not linear:
+            lost = ~(np.abs(ready) <= LARGEST) & ~np.isnan(values)
+            impossible = lost if impossible is None else impossible | lost
+        if impossible is None or not impossible.any():
+            return Reading(ready, None, assumption)
+        return Reading(np.where(impossible, np.nan, ready), impossible, assumption)
+
+    def restored(self, values: Floats) -> Floats:
+        """Transformed values back in the column's unit."""
+        if self.column.transform == "log10":
+            return 10.0 ** np.minimum(values, np.log10(LARGEST))
+        if self.column.transform == "pow10":
+            return np.log10(np.maximum(values, 1 / LARGEST))
+        return values
+
+    def code_for(self, key: str) -> int:
+        """The code of a label, or of a code in writing.
+
+        A label that training never saw gets a negative code, the same in every well.
+        """
+        labels, wanted = self.column.labels, key.casefold()
+        is_number = re.fullmatch(r"-?[0-9]{1,15}", key)
+        if is_number and not self.text:
+            return int(key)
+        named = (code for code, label in labels.items() if label.casefold() == wanted)
+        return next(named, -1 - zlib.crc32(wanted.encode()))
+
+    def naming(self, curves: Iterable[Curve]) -> Self:
+        """The variable with labels also for these curves' classes that training never saw."""
+        labels = {
+            self.code_for(label) if self.text or curve.text else code: label
+            for curve in curves
+            for code, label in curve.labels.items()
+        }
+        column = self.column.model_copy(update={"labels": labels | self.column.labels})
+        return self.model_copy(update={"column": column})
+
+    def _recoded(self, curve: Curve, values: Floats) -> Floats:
+        if not (self.text or curve.text):
+            return values
+        present = ~np.isnan(values)
+        found, position = np.unique(values[present], return_inverse=True)
+        codes = [self.code_for(curve.labels.get(int(code), f"{code:.15g}")) for code in found]
+        if self.text != curve.text and codes and max(codes) < 0:
+            has, needs = ("names", "codes") if curve.text else ("codes", "names")
+            raise Refusal(
+                f"{curve.name} holds {has} that match none of the {needs} of {self.name}."
+            )
+        recoded = np.full(len(values), np.nan)
+        recoded[present] = np.array(codes)[position]
+        return recoded
+
+    def _limits(self, curve: Curve) -> tuple[float, float]:
+        family = family_of(curve)
+        if family is None or not convertible(family.unit, self.unit):
+            return -LARGEST, LARGEST
+        limits = np.clip(family.limits, -LARGEST, LARGEST)
+        low, high = conversion(family.unit, self.unit).apply(limits)
+        return low, high
+
+
+def transformed(values: Floats, transform: Transform) -> Floats:
+    if transform == "none":
+        return values
+    return np.log10(values) if transform == "log10" else 10.0**values
+
+
+def _outside(values: Floats, low: float, high: float) -> Mask | None:
+    if np.fmin.reduce(values) < low or np.fmax.reduce(values) > high:
+        return (values < low) | (values > high)
+    return None
+
+
+def _commonest(values: Iterable[T]) -> T | None:
+    return next((value for value, _ in Counter(filter(None, values)).most_common(1)), None)
+
+
+def _labels(curves: Sequence[Curve], text: bool) -> dict[int, str]:
+    """One class table for all the curves. Their own codes stay, unless text codes disagree."""
+    pairs = {(code, label) for curve in curves for code, label in curve.labels.items()}
+    merged = dict(sorted(pairs))
+    by_label = {label.casefold(): label for _, label in sorted(pairs, reverse=True)}
+    if not text or len(pairs) == len(merged) == len(by_label):
+        return merged
+    return dict(enumerate((by_label[key] for key in sorted(by_label)), 1))

@@ -1,0 +1,72 @@
+"""Lays a well's zones, and a step's interval, on a dataset's depths."""
+
+import numpy as np
+
+from app.engine.recipe import Interval
+from app.logs.arrays import Floats, Ints, Mask
+from app.logs.curve import Curve, Deferred
+from app.logs.dataset import Dataset
+from app.logs.refusal import Refusal
+from app.logs.units import depth_scale
+from app.logs.well import Well, Zone
+
+HAIR = 1e-6
+"""Depths this close are the same depth: a change of unit must not move a sample across a top."""
+
+
+class LeftOut(Refusal):
+    """A dataset that has nothing to give. Unlike a fault in it, this does not stop training."""
+
+
+def zones_in(well: Well, zone_set: str | None) -> list[Zone]:
+    """The zones of one set, by default the well's first in the alphabet."""
+    wanted = zone_set or min((zone.zone_set for zone in well.zones), default="")
+    return [zone for zone in well.zones if zone.zone_set.casefold() == wanted.casefold()]
+
+
+def zone_names(zones: list[Zone]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(zone.name for zone in zones))
+
+
+def zone_positions(zones: list[Zone], depth: Floats, unit: str) -> Ints:
+    """Each depth's position in `zone_names`, or -1. Of nested zones, the innermost counts."""
+    positions, names = np.full(len(depth), -1), zone_names(zones)
+    spans = [(_span(zone, depth, unit), names.index(zone.name)) for zone in zones]
+    for span, position in sorted(spans, key=lambda pair: (pair[0].start, -pair[0].stop)):
+        positions[span] = position
+    return positions
+
+
+def zone_curve(zones: list[Zone], dataset: Dataset) -> Curve:
+    """One zone set as a discrete curve, missing outside every zone."""
+
+    def read() -> Floats:
+        positions = zone_positions(zones, dataset.depth.values, dataset.depth.unit)
+        return np.where(positions < 0, np.nan, positions)
+
+    labels = dict(enumerate(zone_names(zones)))
+    samples = Deferred(read, dataset.rows)
+    return Curve(zones[0].zone_set, samples, discrete=True, text=True, labels=labels)
+
+
+def within(interval: Interval, well: Well, depth: Floats, unit: str) -> Mask:
+    """The depths that lie in a chosen zone and between the top and the base, both included."""
+    kept = np.full(len(depth), not interval.zones)
+    if interval.zones:
+        chosen = {name.casefold() for name in interval.zones}
+        offered = zones_in(well, interval.zone_set) if interval.zone_set else well.zones
+        zones = [zone for zone in offered if zone.name.casefold() in chosen]
+        if not zones:
+            raise LeftOut(f"The well has none of the chosen zones ({', '.join(interval.zones)}).")
+        for zone in zones:
+            kept[_span(zone, depth, unit)] = True
+    if interval.top is not None:
+        kept &= depth >= interval.top * depth_scale(interval.depth_unit, unit) - HAIR
+    if interval.base is not None:
+        kept &= depth <= interval.base * depth_scale(interval.depth_unit, unit) + HAIR
+    return kept
+
+
+def _span(zone: Zone, depth: Floats, unit: str) -> slice:
+    edges = np.array([zone.top, np.inf if zone.base is None else zone.base])
+    return slice(*np.searchsorted(depth, edges * depth_scale(zone.depth_unit, unit) - HAIR))

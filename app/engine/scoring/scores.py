@@ -1,0 +1,174 @@
+"""A step's scores from its trace: pooled, per dataset and per zone."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from app.engine.recipe import Step
+from app.engine.results import ClassScore, Confusion, Method, Metrics, Results, Score
+from app.engine.samples.design import Design
+from app.engine.samples.variable import Variable
+from app.engine.scoring.bootstrap import bootstrap
+from app.engine.scoring.contingency import agreement, contingency
+from app.engine.scoring.measures import Agreements, Errors, Tally, class_measures, defined
+from app.engine.scoring.trace import Trace
+from app.logs.arrays import Floats, Ints, Mask
+
+Costs = Mapping[str, Mapping[str, float]]
+
+
+@dataclass(frozen=True)
+class Scorer:
+    design: Design
+    step: Step
+    method: Method
+    explanation: str
+    costs: Costs
+    seed: int
+
+    def results(self, trace: Trace, wells: Sequence[str], baseline: Floats) -> Results:
+        """`wells` names each dataset's well. `baseline` is shaped like, or broadcasts to, a trace."""
+        if self.design.task == "clustering":
+            return Results(scores=self._of_clusters(trace, wells))
+        baseline = np.broadcast_to(baseline, trace.measured.shape)
+        targets = range(len(self.design.targets))
+        return Results.joining([self._of_target(at, trace, wells, baseline) for at in targets])
+
+    def metrics(self, at: int, measured: Floats, predicted: Floats) -> Metrics:
+        """One target's pooled metrics alone."""
+        scored = self._scored(measured[:, at], predicted[:, at])
+        pair = measured[scored, at], predicted[scored, at]
+        tally = self._tally(self.design.targets[at], *pair, self._codes(*pair))
+        return tally.metrics(tally.sums(np.zeros(len(pair[0]), np.int64), 1))[0]
+
+    def _of_target(self, at: int, trace: Trace, wells: Sequence[str], naive: Floats) -> Results:
+        target = self.design.targets[at]
+        scored = self._scored(trace.measured[:, at], trace.predicted[:, at])
+        measured, predicted = trace.measured[scored, at], trace.predicted[scored, at]
+        naive, inside = naive[scored, at], None
+        if trace.p10 is not None and trace.p90 is not None:
+            inside = (
+                (trace.p10[scored, at] <= measured) & (measured <= trace.p90[scored, at])
+            ) * 1.0
+        codes = self._codes(measured, predicted, naive)
+        tally = self._tally(target, measured, predicted, codes, inside)
+        # The baseline answers for the same rows as the model, so not for the unclassified.
+        baseline = self._tally(target, measured, naive + 0 * predicted, codes)
+
+        def scores(group: Ints, places: Sequence[dict[str, Any]]) -> list[Score]:
+            sums = tally.sums(group, len(places))
+            metrics = tally.metrics(sums)
+            baselines = baseline.metrics(baseline.sums(group, len(places)))
+            rows = np.bincount(group[~np.isnan(predicted)], minlength=len(places))
+            return [
+                Score(
+                    step=self.step,
+                    target=target.name,
+                    unit=target.column.unit,
+                    method=self.method,
+                    rows=rows[g],
+                    metrics=metrics[g],
+                    baseline=baselines[g],
+                    confusion=_confusion(target, codes, sums[g]) if target.discrete else None,
+                    **place,
+                )
+                for g, place in enumerate(places)
+            ]
+
+        dataset = trace.dataset[scored]
+        well = np.unique(np.array(wells, str), return_inverse=True)[1][dataset]
+        spread = bootstrap(tally, well, self.seed)
+        pool = {"explanation": self.explanation + spread.explanation, "interval": spread.intervals}
+        pooled = scores(np.zeros_like(dataset), [pool | {"headline": self._headline(target)}])
+        zones = scores(trace.zone[scored] + 1, [{"zone": zone} for zone in (None, *trace.zones)])
+        return Results(
+            scores=pooled + scores(dataset, _places(trace, wells)),
+            zone_scores=[score for score in zones[1:] if score.rows],
+        )
+
+    def _scored(self, measured: Floats, predicted: Floats) -> Mask:
+        # A classifier's NaN is a row left unclassified, which is counted; a formula's is undefined.
+        return ~np.isnan(measured + predicted if self.design.task == "regression" else measured)
+
+    def _codes(self, *columns: Floats) -> Floats:
+        if self.design.task == "regression":
+            return np.empty(0)
+        codes = np.unique(np.concatenate([np.unique(column) for column in columns]))
+        return codes[~np.isnan(codes)]
+
+    def _tally(
+        self,
+        target: Variable,
+        measured: Floats,
+        predicted: Floats,
+        codes: Floats,
+        inside: Floats | None = None,
+    ) -> Tally:
+        if target.discrete:
+            return Agreements(measured, predicted, codes, self._cost_matrix(target, codes))
+        return Errors(
+            measured, predicted, decades=target.column.transform == "log10", inside=inside
+        )
+
+    def _cost_matrix(self, target: Variable, codes: Floats) -> Floats | None:
+        if not self.costs:
+            return None
+        given = {
+            (target.code_for(true), target.code_for(predicted)): cost
+            for true, row in self.costs.items()
+            for predicted, cost in row.items()
+        }
+        costs = [[given.get((a, b), float(a != b)) for b in codes] for a in codes]
+        return np.array(costs).reshape(len(codes), len(codes))
+
+    def _headline(self, target: Variable) -> str:
+        if target.discrete:
+            return "cost" if self.costs else "accuracy"
+        return "r2_log" if target.column.transform == "log10" else "r2"
+
+    def _of_clusters(self, trace: Trace, wells: Sequence[str]) -> list[Score]:
+        def score(rows: slice, **place: Any) -> Score:
+            facies, clusters, table = trace.measured[rows, 0], trace.predicted[rows, 0], None
+            for answer in self.design.answers:
+                table = contingency(facies, clusters, answer.column.labels, answer.column.name)
+            return Score(
+                step=self.step,
+                target=None,
+                method=self.method,
+                rows=sum(map(sum, table.counts)) if table else len(clusters),
+                metrics=agreement(table) if table else {},
+                contingency=table,
+                **place,
+            )
+
+        edges = np.searchsorted(trace.dataset, np.arange(len(wells) + 1))
+        headline = "mutual_information" if self.design.answers else None
+        return [
+            score(slice(None), explanation=self.explanation, headline=headline),
+            *(score(slice(*edges[at : at + 2]), **p) for at, p in enumerate(_places(trace, wells))),
+        ]
+
+
+def _places(trace: Trace, wells: Sequence[str]) -> list[dict[str, Any]]:
+    pairs = zip(trace.dataset_ids, wells, strict=True)
+    return [{"dataset_id": dataset_id, "well": well} for dataset_id, well in pairs]
+
+
+def _confusion(target: Variable, codes: Floats, sums: Floats) -> Confusion:
+    seen = (sums.sum(axis=1) + sums[:, :-1].sum(axis=0)) > 0
+    counts = sums[:, :-1][np.ix_(seen, seen)]
+    precision, recall, f1 = class_measures(counts)
+    classes = [
+        ClassScore(
+            code=code,
+            label=target.label(code),
+            rows=counts[at].sum(),
+            precision=defined(precision[at]),
+            recall=defined(recall[at]),
+            f1=defined(f1[at]),
+        )
+        for at, code in enumerate(map(int, codes[seen]))
+    ]
+    return Confusion(classes=classes, counts=counts.astype(np.int64).tolist())
