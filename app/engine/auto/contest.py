@@ -93,7 +93,7 @@ class Contest:
             return estimates[self._known]
 
         estimates = np.array(list(side_by_side(judge, trials, threads)))
-        y, fold, group = (each[self._known] for each in (self._y, self._fold, self._group))
+        y, fold, group = self._y[self._known], self._fold[self._known], self._group[self._known]
         answers = y[:, None] == np.arange(self._classes) if self._classes else y[:, None]
         products = error_products(estimates - answers, group)
         fold_of_group = fold[np.unique(group, return_index=True)[1]]

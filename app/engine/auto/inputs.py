@@ -52,7 +52,7 @@ class Inputs(BaseModel, frozen=True, extra="forbid"):
     def of(cls, rows: Rows) -> Self:
         columns = rows.columns
         ranges = np.array([_ranges(rows.x[span]) for span in spans(rows)])
-        usual = np.ma.median(np.ma.masked_invalid(ranges), axis=0).filled(0)
+        usual = np.nanmedian(np.where(np.isnan(ranges).all(axis=0), 0, ranges), axis=0)
         orders = {
             at: _by_depth(rows.x[:, at], rows.depth, column.codes)
             for at, column in enumerate(columns)

@@ -222,4 +222,5 @@ class FewCurves:
 
 
 def _ridge(x: Floats, y: Floats, penalty: float) -> Floats:
-    return np.linalg.solve(x.T @ x + penalty * max(len(x), 1) * np.eye(x.shape[1]), x.T @ y)
+    products = x.T @ x + penalty * max(len(x), 1) * np.eye(x.shape[1])
+    return np.asarray(np.linalg.solve(products, x.T @ y), np.float64)

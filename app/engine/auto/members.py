@@ -149,7 +149,8 @@ def quadratic_terms(x: Floats) -> Floats:
     """One, each column, and each product of two."""
     padded = np.column_stack([np.ones(len(x)), x])
     first, second = np.triu_indices(padded.shape[1])
-    return padded[:, first] * padded[:, second]
+    terms: Floats = padded[:, first] * padded[:, second]
+    return terms
 
 
 Member = Annotated[TreeMember | NetworkMember | QuadraticMember, Field(discriminator="learner")]

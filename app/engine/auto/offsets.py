@@ -43,7 +43,7 @@ class Section:
 
 def sections_of(inputs: Inputs, x: Floats, depth: Floats, features: Singles) -> list[Section]:
     """A section for each of `inputs.strata`, or one by depth if there are none."""
-    labels = [features[:, at] for at in inputs.strata] or [depth // SLICE]
+    labels = features[:, inputs.strata].T if inputs.strata else [depth // SLICE]
     place = x[:, inputs.location] if inputs.location else np.full((len(x), 2), np.nan)
     values = np.hstack([features[:, inputs.logs], place])
     sections = []
@@ -56,11 +56,11 @@ def sections_of(inputs: Inputs, x: Floats, depth: Floats, features: Singles) -> 
 
 def offset_catalogue(inputs: Inputs, outputs: int) -> list[Feature]:
     """The columns of `offset_features`, for each section in turn."""
-    return [
-        Feature("offsets", (*stratum, *log))
-        for stratum in [(at,) for at in inputs.strata] or [()]
-        for log in [()] * outputs + [(at,) for at in inputs.logs]
-    ]
+    features = []
+    for stratum in [[at] for at in inputs.strata] or [[]]:
+        features += [Feature("offsets", tuple(stratum))] * outputs
+        features += [Feature("offsets", (*stratum, at)) for at in inputs.logs]
+    return features
 
 
 class Offsets(BaseModel, frozen=True, extra="forbid"):
@@ -130,7 +130,7 @@ def _totals(group: Ints, groups: int, values: Floats | Singles) -> tuple[Floats,
     present = ~np.isnan(values)
     sums = [np.bincount(group, column, groups) for column in np.where(present, values, 0).T]
     counts = [np.bincount(group, column, groups) for column in present.T]
-    return np.array(sums).T, np.array(counts).T
+    return np.array(sums, np.float64).T, np.array(counts, np.float64).T
 
 
 def _ratio(sums: Floats, counts: Floats | Ints) -> Floats:
