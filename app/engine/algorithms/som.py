@@ -1,6 +1,6 @@
 """The four self-organizing maps."""
 
-from typing import Any, Literal, cast
+from typing import Any, ClassVar, Literal, cast
 
 import numpy as np
 from pydantic import BaseModel
@@ -25,6 +25,9 @@ from app.engine.rows import Column
 from app.logs.refusal import Refusal
 
 _ROWS_FOR_A_MEMBERS_ERRORS = 5000
+_SIDES = (4, 6, 10, 14, 20)
+_RATES = (0.005, 0.02, 0.05, 0.1)
+_MEMBERS_SEARCH = {"size": (3, 4, 6, 8, 12), "supervised_learning_rate": _RATES}
 
 
 class _Clusters(BaseModel):
@@ -80,6 +83,7 @@ class SomClassification(SupervisedRule, GridSize):
 
     kind: Literal["som_classification"] = "som_classification"
     title = "Supervised SOM"
+    search: ClassVar = {"columns": _SIDES, "rows": _SIDES, "supervised_learning_rate": _RATES}
 
     def build(self, seed: int) -> Any:
         return self.supervised_map(self.rows, self.columns).set_params(random_state=seed)
@@ -126,6 +130,7 @@ class SomBoostingEnsemble(_Ensemble):
 
     kind: Literal["som_boosting_ensemble"] = "som_boosting_ensemble"
     title = "Ensemble boosting SOM"
+    search: ClassVar = {**_MEMBERS_SEARCH, "subset_size": (0.1, 0.25, 0.5, 0.8)}
 
     def build(self, seed: int) -> Any:
         from app.engine.estimators.som_ensembles import BaggedMaps
@@ -141,6 +146,7 @@ class SomDistributedEnsemble(_Ensemble):
 
     kind: Literal["som_distributed_ensemble"] = "som_distributed_ensemble"
     title = "Distributed ensemble SOM"
+    search: ClassVar = {**_MEMBERS_SEARCH, "feature_share": (0.4, 0.6, 0.8, 1.0)}
 
     n_estimators: int = _maps_parameter(30)
     subset_size: float = _subset_parameter(0.8)

@@ -1,5 +1,6 @@
 """Which cluster each node belongs to, and the ways to change that. Codes count from 1."""
 
+import re
 from collections.abc import Collection, Iterable, Sequence
 from typing import Self
 
@@ -29,7 +30,7 @@ class Grouping(BaseModel, frozen=True):
     def cut(self, labels: Ints) -> Self:
         """New clusters. Each colour stays with most of its nodes, a name only with all of them."""
         overlap = np.zeros((labels.max() + 1, len(self.clusters)), np.int64)
-        np.add.at(overlap, (labels, self.labels), 1)
+        np.add.at(overlap, (labels, np.array(self.labels)), 1)
         sizes, old_sizes = overlap.sum(axis=1), overlap.sum(axis=0)
         kept: dict[int, Cluster] = {}
         while overlap.any():
@@ -63,9 +64,11 @@ class Grouping(BaseModel, frozen=True):
 
     def styled(self, code: int, name: str | None, colour: str | None) -> Self:
         at, clusters = self._position(code), list(self.clusters)
-        others = (self.name(other + 1) for other in range(len(clusters)) if other != at)
-        if name and name.casefold() in map(str.casefold, others):
+        others = [(other.name or "").casefold() for other in clusters[:at] + clusters[at + 1 :]]
+        if name and name.casefold() in others:
             raise Refusal(f"Another cluster is called {name}. Merge the two instead.", field="name")
+        if name and name != f"Cluster {code}" and re.fullmatch(r"(?i)cluster \d+", name):
+            raise Refusal(f"{name} stands for the cluster with that code.", field="name")
         name = name or clusters[at].name
         clusters[at] = Cluster(
             name=None if name == f"Cluster {code}" else name, colour=colour or clusters[at].colour
