@@ -49,6 +49,12 @@ def test_two_clusters_never_share_a_name():
     assert THREE.styled(2, "Cluster 2", None).clusters[1].name is None
 
 
+def test_a_cluster_gives_up_the_name_and_colour_that_another_is_given():
+    first, second, third = THREE.replaced({1: SAND}).clusters
+    assert (first, second.name, third) == (SAND, None, BLUE)
+    assert second.colour not in ("gold", "blue")
+
+
 def test_the_u_matrix_and_planes_of_a_tiny_map():
     nodes = Codebook(weights=np.array([[[0.0], [1]], [[3], [7]]]), shares=np.ones((4, 1)))
     scales = Scales(inputs=Scaling(offset=np.array([50.0]), scale=np.array([10.0])))

@@ -1,7 +1,7 @@
 """Which cluster each node belongs to, and the ways to change that. Codes count from 1."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Self
 
 import numpy as np
@@ -73,6 +73,19 @@ class Grouping(BaseModel, frozen=True):
         clusters[at] = Cluster(
             name=None if name == f"Cluster {code}" else name, colour=colour or clusters[at].colour
         )
+        return self.model_copy(update={"clusters": clusters})
+
+    def replaced(self, given: Mapping[int, Cluster]) -> Self:
+        """With these clusters' names and colours, which any other that had them gives up."""
+        names = {(cluster.name or "").casefold() for cluster in given.values()}
+        colours = {cluster.colour for cluster in given.values()}
+        clusters = [given.get(code, old) for code, old in enumerate(self.clusters, start=1)]
+        for at, cluster in enumerate(clusters):
+            if at + 1 not in given:
+                clusters[at] = Cluster(
+                    name=None if (cluster.name or "").casefold() in names else cluster.name,
+                    colour=(_fresh(clusters) if cluster.colour in colours else cluster).colour,
+                )
         return self.model_copy(update={"clusters": clusters})
 
     def ordered(self, keys: Floats) -> Self:

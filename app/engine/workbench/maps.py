@@ -54,6 +54,12 @@ class Map:
         """Whether neighbouring nodes are alike. Cluster centres have no neighbours."""
         return self.nodes.topographic_error is not None
 
+    @property
+    def suggested(self) -> int | None:
+        """A cluster count. A few centres are too short a curve to find a knee in."""
+        tree = self.nodes.dendrogram
+        return tree.suggested() if tree and self.ordered else None
+
     def winners(self, rows: Rows) -> Ints:
         x = self.whole.scales.rows(rows).x[:, self.seen]
         blocks = np.array_split(x, len(x) * self.count // _SCORES_AT_ONCE + 1)

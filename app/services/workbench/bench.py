@@ -1,0 +1,81 @@
+"""A model as it lies on the workbench: with the edits that have not been saved yet."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from sqlalchemy import select
+
+from app.engine.model import Model
+from app.engine.workbench.grouping import Cluster, Grouping
+from app.engine.workbench.maps import Map
+from app.logs.arrays import Floats, Ints
+from app.logs.colours import palette_colour
+from app.services.context import Context, Transaction
+from app.services.models import ModelView, get_model, open_model
+from app.services.plots.chart import ClassStyle
+from app.services.plots.styles import Styles
+from app.storage.tables.workbench import EditRow
+
+
+@dataclass(frozen=True, eq=False)
+class Bench:
+    record: ModelView
+    model: Model
+    map: Map
+    grouping: Grouping
+    edits: list[str]
+    styles: Styles
+
+    @property
+    def clustering(self) -> bool:
+        """If not, the clusters are a classifier's classes, whose codes and names are fixed."""
+        return self.model.task == "clustering"
+
+    @property
+    def labels(self) -> Ints:
+        return np.array(self.grouping.labels)
+
+    @property
+    def classes(self) -> list[ClassStyle]:
+        clusters = self.grouping.clusters
+        codes = range(1, len(clusters) + 1) if self.clustering else self.model.codes
+        return [
+            ClassStyle(code=code, name=self.grouping.name(number), colour=cluster.colour)
+            for number, (code, cluster) in enumerate(zip(codes, clusters, strict=True), start=1)
+        ]
+
+    def codes_at(self, nodes: Ints) -> Floats:
+        return np.array([style.code for style in self.classes], float)[self.labels[nodes]]
+
+
+def edits_of(db: Transaction, model_id: str) -> list[EditRow]:
+    query = select(EditRow).filter_by(model_id=model_id).order_by(EditRow.position)
+    return list(db.session.scalars(query))
+
+
+def open_bench(ctx: Context, model_id: str, member: int = 1) -> Bench:
+    record, model = get_model(ctx, model_id), open_model(ctx, model_id)
+    map, styles = Map.of(model.predictor, model.inputs, member), Styles.of(ctx, record.project_id)
+    with ctx.reading() as db:
+        edits = edits_of(db, model_id)
+    if edits:
+        grouping = Grouping.model_validate(edits[-1].grouping)
+    else:
+        grouping = Grouping(labels=map.nodes.labels.tolist(), clusters=_saved(model, styles))
+    if model.targets:
+        # A classifier's classes follow the project's facies dictionary, which may have changed.
+        grouping = grouping.model_copy(update={"clusters": _saved(model, styles)})
+    return Bench(record, model, map, grouping, [edit.description for edit in edits], styles)
+
+
+def _saved(model: Model, styles: Styles) -> list[Cluster]:
+    if model.targets:
+        classes = styles.classes(model.codes, model.targets[0].labels, model.targets[0].family)
+        return [Cluster(name=style.name, colour=style.colour) for style in classes]
+    return [
+        Cluster(
+            name=None if name == f"Cluster {code}" else name,
+            colour=model.colours.get(code) or palette_colour(code - 1),
+        )
+        for code, name in sorted(model.clusters.items())
+    ]

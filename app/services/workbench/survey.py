@@ -1,0 +1,192 @@
+"""The samples that the workbench shows, and the node that each falls on."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from pydantic import BaseModel, Field
+from sqlalchemy import select
+
+from app.engine.costs import MAX_CLASSES
+from app.engine.recipe import Entry, Interval, Slot
+from app.engine.samples.alignment import Frame
+from app.engine.samples.sample import Sample
+from app.engine.samples.slots import named
+from app.engine.samples.variable import Variable
+from app.engine.samples.zones import LeftOut
+from app.logs.arrays import Floats, Ints, Mask
+from app.logs.refusal import Refusal
+from app.logs.well import Well
+from app.services.context import Context
+from app.services.loading import load_datasets
+from app.services.plots.styles import codes_of
+from app.services.runs import run_recipe
+from app.services.workbench.bench import Bench, open_bench
+from app.storage.tables.data import DatasetRow
+
+MOST_DATASETS = 24
+MOST_SAMPLES = 60_000
+
+
+class Scope(BaseModel):
+    dataset_id: str | None = Field(None, description="Whose samples. Left out, the training rows.")
+    member: int = Field(1, ge=1, le=10_000, description="Which map of an ensemble.")
+
+
+class Reading(NamedTuple):
+    """A curve where it has values, transformed as a model would take it."""
+
+    variable: Variable
+    nodes: Ints
+    values: Floats
+
+    def codes(self) -> list[int]:
+        codes = codes_of(self.values)
+        if len(codes) > MAX_CLASSES:
+            raise Refusal(f"{self.variable.name} has over {MAX_CLASSES} classes.", field="curve")
+        return codes
+
+    def means(self, groups: Ints, count: int) -> Floats:
+        """For each of the groups that nodes belong to. NaN for a group with no sample."""
+        of_sample = groups[self.nodes]
+        totals, sizes = (np.bincount(of_sample, by, count) for by in (self.values, None))
+        return totals / np.where(sizes, sizes, np.nan)
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    bench: Bench
+    samples: list[Sample]
+    kept: list[Mask]
+    source: str
+
+    @cached_property
+    def shown(self) -> list[Mask]:
+        return _thinned(self.kept)
+
+    @cached_property
+    def nodes(self) -> Ints:
+        return self._winners(self.shown)
+
+    @property
+    def hits(self) -> Ints:
+        return np.bincount(self.nodes, minlength=self.bench.map.count)
+
+    @property
+    def note(self) -> str:
+        shown, total = len(self.nodes), sum(map(np.count_nonzero, self.kept))
+        some = f"{shown:,} of " if shown < total else ""
+        return f"{some}{total:,} samples from {self.source}"
+
+    def input(self, at: int) -> Reading:
+        values = _joined([sample.x[at] for sample in self.samples], self.shown)
+        return Reading(self.bench.model.design.inputs[at], self.nodes, values)
+
+    @property
+    def has_facies(self) -> bool:
+        return any(np.isfinite(sample.y[0]).any() for sample in self.samples if sample.y)
+
+    def facies(self) -> Reading:
+        """A classifier's target, or the facies that clusters are compared with."""
+        if not self.has_facies:
+            raise Refusal("These wells have no facies curve. Choose a curve of classes.")
+        columns = [sample.y[0] if sample.y else sample.depth * np.nan for sample in self.samples]
+        return self._reading(self.bench.model.design.answers[0], columns)
+
+    def curves(self) -> dict[str, bool]:
+        """The names of the wells' curves, each with whether it holds classes."""
+        datasets = (dataset for sample in self.samples for dataset in sample.binding.well.datasets)
+        curves = [c for dataset in datasets for c in dataset.curves if c.count and not c.array]
+        curves += [sample.binding.frame.depth for sample in self.samples[:1]]
+        return {c.name: c.discrete for c in sorted(curves, key=lambda c: c.name.casefold())}
+
+    def curve(self, name: str) -> Reading:
+        """Any curve of the wells, core plugs included, in one unit."""
+        bindings = [sample.binding for sample in self.samples]
+        sources = [next(iter(named(name, b.frame, b.well)), None) for b in bindings]
+        if not (curves := [source.curve for source in sources if source]):
+            raise Refusal(f"None of these wells has a curve named {name}.", field="curve")
+        discrete = all(curve.discrete for curve in curves)
+        variable = Variable.of(Slot(value=name), curves, discrete=discrete, auto_log=True)
+        columns = [sample.depth * np.nan for sample in self.samples]
+        for column, binding, source in zip(columns, bindings, sources, strict=True):
+            if source:
+                values = variable.read(source.curve, keep_impossible=False).values
+                column[:] = Frame(binding.frame).bring(values, source.dataset, discrete=discrete)
+        return self._reading(variable, columns)
+
+    def _reading(self, variable: Variable, columns: Sequence[Floats]) -> Reading:
+        present = [
+            kept & ~np.isnan(values) for kept, values in zip(self.kept, columns, strict=True)
+        ]
+        if not any(map(np.any, present)):
+            raise Refusal(f"{variable.column.name} has no value at these samples.", field="curve")
+        # Thinned by itself, or most plugs would be lost.
+        which = _thinned(present)
+        return Reading(variable, self._winners(which), _joined(columns, which))
+
+    def _winners(self, which: Sequence[Mask]) -> Ints:
+        pairs = zip(self.samples, which, strict=True)
+        found = [self.bench.map.winners(sample.rows(rows)) for sample, rows in pairs]
+        return np.concatenate([np.zeros(0, np.int64), *found])
+
+
+def _thinned(masks: Sequence[Mask]) -> list[Mask]:
+    step = -(-sum(map(np.count_nonzero, masks)) // MOST_SAMPLES) or 1
+    return [mask & (np.cumsum(mask) % step == 1 % step) for mask in masks]
+
+
+def _joined(columns: Sequence[Floats], which: Sequence[Mask]) -> Floats:
+    return np.concatenate(
+        [[], *(values[rows] for values, rows in zip(columns, which, strict=True))]
+    )
+
+
+def open_survey(ctx: Context, model_id: str, scope: Scope) -> Survey:
+    return survey(ctx, open_bench(ctx, model_id, scope.member), scope.dataset_id)
+
+
+def survey(ctx: Context, bench: Bench, dataset_id: str | None) -> Survey:
+    """One dataset whole, or the training rows: of many datasets, an even choice."""
+    entries, interval = _training(ctx, bench)
+    if dataset_id:
+        [(well, dataset)] = load_datasets(ctx, bench.record.project_id, [dataset_id])
+        curves = next((entry.curves for entry in entries if entry.dataset_id == dataset_id), {})
+        sample = _sample(bench, Entry(dataset_id=dataset_id, curves=curves), well, Interval())
+        return Survey(bench, [sample], [sample.predictable], f"{well.name} / {dataset.name}")
+
+    chosen = entries[:: -(-len(entries) // MOST_DATASETS) or 1]
+    loaded = load_datasets(ctx, bench.record.project_id, [entry.dataset_id for entry in chosen])
+    by_frame: dict[str, Sample] = {}
+    for entry, (well, _) in zip(chosen, loaded, strict=True):
+        # Training left this one out too, or it has since lost a curve.
+        with suppress(Refusal):
+            sample = bench.model.sample("train", entry, well, interval).checked()
+            by_frame.setdefault(sample.binding.frame.id, sample)
+    samples = list(by_frame.values())
+    some = f" of {len(entries)}" if len(chosen) < len(entries) else ""
+    source = f"{len(samples)}{some} training dataset{'s' * (len(entries) != 1)}"
+    return Survey(bench, samples, [sample.usable for sample in samples], source)
+
+
+def _sample(bench: Bench, entry: Entry, well: Well, interval: Interval) -> Sample:
+    """With its facies, if the well has them."""
+    try:
+        return bench.model.sample("verify", entry, well, interval)
+    except LeftOut:
+        return bench.model.sample("predict", entry, well, interval).checked()
+
+
+def _training(ctx: Context, bench: Bench) -> tuple[list[Entry], Interval]:
+    """The training datasets that are still there. An uploaded model has none."""
+    if bench.record.run_id is None:
+        return [], Interval()
+    recipe = run_recipe(ctx, bench.record.run_id)
+    with ctx.reading() as db:
+        query = select(DatasetRow.id).filter_by(project_id=bench.record.project_id)
+        present = set(db.session.scalars(query))
+    entries = [entry for entry in recipe.active("train") if entry.dataset_id in present]
+    return entries, recipe.intervals.train
