@@ -289,6 +289,25 @@ def upgrade() -> None:
     op.create_index("ix_models_project_id", "models", ["project_id"], unique=False)
     op.create_index("ix_models_run_id", "models", ["run_id"], unique=False)
     op.create_table(
+        "standings",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("run_id", sa.Text(), nullable=False),
+        sa.Column("project_id", sa.Text(), nullable=False),
+        sa.Column("basis", sa.Text(), nullable=False),
+        sa.Column("loss", sa.Double(), nullable=False),
+        sa.Column("standing", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["project_id"], ["projects.id"], name="fk_standings_project_id", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["run_id"], ["runs.id"], name="fk_standings_run_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name="pk_standings"),
+    )
+    op.create_index("ix_standings_basis", "standings", ["basis"], unique=False)
+    op.create_index("ix_standings_project_id", "standings", ["project_id"], unique=False)
+    op.create_index("ix_standings_run_id", "standings", ["run_id"], unique=False)
+    op.create_table(
         "workbench_edits",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("model_id", sa.Text(), nullable=False),
