@@ -30,13 +30,16 @@ def withdraw_datasets(
     for row in db.session.scalars(query):
         for state in ("saved", "draft"):
             recipe = Recipe.model_validate(getattr(row, state) or {})
-            rest = {step: _without(recipe.entries(step), dataset_ids) for step in STEPS}
-            if any(rest[step] != recipe.entries(step) for step in STEPS):
-                setattr(row, state, recipe.model_copy(update=rest).model_dump(mode="json"))
+            if (rest := without_datasets(recipe, dataset_ids)) != recipe:
+                setattr(row, state, rest.model_dump(mode="json"))
                 row.revision += 1
                 touched += [row.name] if state == "saved" else []
     if not force:
         announce(touched, f"{name} is used by", "It will be taken out of them.")
+
+
+def without_datasets(recipe: Recipe, gone: Collection[str]) -> Recipe:
+    return recipe.model_copy(update={step: _without(recipe.entries(step), gone) for step in STEPS})
 
 
 def _without(entries: list[Entry], gone: Collection[str]) -> list[Entry]:

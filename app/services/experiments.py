@@ -148,12 +148,15 @@ def at_revision(db: Transaction, experiment_id: str, revision: int) -> Experimen
     return row
 
 
-def set_draft(db: Transaction, row: ExperimentRow, recipe: Recipe) -> None:
+def named_datasets(recipe: Recipe) -> set[str]:
     entries = [entry for step in STEPS for entry in recipe.entries(step)]
-    named = {entry.dataset_id for entry in entries}
-    named |= {c.dataset_id for entry in entries for c in entry.curves.values() if c.dataset_id}
+    chosen = {c.dataset_id for entry in entries for c in entry.curves.values() if c.dataset_id}
+    return {entry.dataset_id for entry in entries} | chosen
+
+
+def set_draft(db: Transaction, row: ExperimentRow, recipe: Recipe) -> None:
     held = db.session.scalars(select(DatasetRow.id).filter_by(project_id=row.project_id))
-    if strangers := named.difference(held):
+    if strangers := named_datasets(recipe).difference(held):
         raise NotFound(f"There is no dataset {min(strangers)} in this project.")
     row.draft = recipe.model_dump(mode="json", include=set(Recipe.model_fields))
     row.revision += 1

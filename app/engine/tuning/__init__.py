@@ -1,0 +1,1 @@
+"""Comparing algorithms and searching their parameters, on the same folds and rows."""

@@ -1,0 +1,1 @@
+"""Comparisons, parameter searches and the leaderboard that ranks their trials beside runs."""

@@ -1,0 +1,166 @@
+"""Comparisons and searches. Each trial is a run of its own, so a cancel keeps those that ended."""
+
+from datetime import datetime, timedelta
+from typing import Literal
+
+from pydantic import BaseModel, Field
+from sqlalchemy import select
+
+from app.engine.algorithms import Algorithm, AnyAlgorithm
+from app.engine.monitor import Monitor
+from app.engine.recipe import Recipe
+from app.engine.tuning.search import Search
+from app.engine.tuning.standing import Standing
+from app.engine.tuning.trials import check_comparable, common_table, rivals, try_out
+from app.logs.refusal import Refusal
+from app.services.context import Context
+from app.services.fields import Request
+from app.services.jobs import Job, Work, enqueue
+from app.services.jobs.parts import Outcome
+from app.services.runs import Run, RunSteps, freeze, get_run
+from app.services.tuning.leaderboard import add_standing
+from app.storage.tables.base import now
+from app.storage.tables.experiments import ExperimentRow
+from app.storage.tables.runs import RunRow
+
+OUT_OF_TIME = "The time was up."
+
+
+class ComparisonRequest(Request):
+    draft: bool = Field(False, description="Use the unsaved edits in place of the saved state.")
+
+
+class SearchRequest(ComparisonRequest):
+    seconds: float = Field(60, ge=1, le=86_400, description="The time budget.")
+
+
+class Findings(BaseModel):
+    trials: int
+    best: Standing
+    left_out: dict[str, str] = Field(description="By algorithm, why it has no score.")
+
+
+class _TimeIsUp(BaseException):
+    """No `except Exception` in a learning library may swallow it."""
+
+
+class _Timed(Monitor):
+    def __init__(self, monitor: Monitor, deadline: datetime | None) -> None:
+        self._monitor, self._deadline = monitor, deadline
+        self.plots = False
+
+    def progress(self, fraction: float, message: str = "") -> None:
+        if self._deadline and now() > self._deadline:
+            raise _TimeIsUp
+        self._monitor.progress(fraction, message)
+
+
+class Trial(Job, frozen=True):
+    """It takes the recipe and wells from its study, which spares a copy for each trial."""
+
+    kind: Literal["trial"] = "trial"
+    algorithm: AnyAlgorithm
+    seconds: float | None = None
+    """From the start of the study."""
+
+    def execute(self, work: Work) -> None:
+        with work.ctx.reading() as db:
+            study = db.get(RunRow, db.get(RunRow, work.run_id).parent_id or "")
+            spec = RunSteps.model_validate(study.spec["spec"])
+        deadline = (study.started or now()) + timedelta(seconds=self.seconds or 0)
+        monitor = _Timed(work.monitor, deadline if self.seconds else None)
+        try:
+            standing = try_out(
+                spec.recipe, self.algorithm, spec.open_wells(work.store.blobs), monitor
+            )
+        except _TimeIsUp:
+            raise Refusal(OUT_OF_TIME) from None
+        with work.ctx.writing() as db:
+            add_standing(db, db.get(RunRow, work.run_id), standing)
+            work.finish(db, standing)
+
+
+class Comparison(Job, frozen=True):
+    kind: Literal["comparison"] = "comparison"
+    spec: RunSteps
+
+    def execute(self, work: Work) -> Findings:
+        own, *others = rivals(self.spec.recipe)
+        table = common_table(self.spec.recipe, self.spec.open_wells(work.store.blobs))
+        rows, inputs = table.rows.x.shape
+        slow = {other.title: why for other in others if (why := other.caution(rows, inputs))}
+        tried = [own, *(other for other in others if other.title not in slow)]
+        work.monitor.progress(0, f"Trying {len(tried)} algorithms")
+        outcomes = work.spread([Trial(algorithm=algorithm) for algorithm in tried])
+        failed = {a.title: o.error for a, o in zip(tried, outcomes, strict=True) if o.error}
+        return _findings(outcomes, slow | failed)
+
+
+class ParameterSearch(Job, frozen=True):
+    kind: Literal["search"] = "search"
+    spec: RunSteps
+    seconds: float
+
+    def execute(self, work: Work) -> Findings:
+        start = check_comparable(self.spec.recipe)
+        search, began = Search(start, self.spec.recipe.seed), now()
+        outcomes: list[Outcome] = []
+        best: Algorithm | None = None
+        while (spent := (now() - began).total_seconds()) < self.seconds:
+            if not (tried := search.next_round(best)):
+                break
+            work.monitor.progress(spent / self.seconds, f"{len(outcomes)} settings tried")
+            # The settings that the user chose always get their score, to compare the others with.
+            trials = [
+                Trial(algorithm=a, seconds=None if a == start else self.seconds) for a in tried
+            ]
+            outcomes += work.spread(trials, Monitor())
+            best = start.model_validate(_findings(outcomes, {}).best.algorithm)
+        return _findings(outcomes, {})
+
+
+def _findings(outcomes: list[Outcome], left_out: dict[str, str]) -> Findings:
+    standings = [Standing.model_validate(outcome.result) for outcome in outcomes if outcome.result]
+    if not standings:
+        raise Refusal(outcomes[0].error or OUT_OF_TIME)
+    best = min(standings, key=lambda standing: standing.loss)
+    return Findings(trials=len(standings), best=best, left_out=left_out)
+
+
+def compare(ctx: Context, experiment_id: str, request: ComparisonRequest) -> Run:
+    """Tries every algorithm of the experiment's task that can cope with its rows."""
+    row, spec = _frozen(ctx, experiment_id, request.draft)
+    return _queued(ctx, Comparison(spec=spec), row, "every algorithm")
+
+
+def search_parameters(ctx: Context, experiment_id: str, request: SearchRequest) -> Run:
+    row, spec = _frozen(ctx, experiment_id, request.draft)
+    algorithm = check_comparable(spec.recipe)
+    if not Search(algorithm, spec.recipe.seed).possible:
+        raise Refusal(f"{algorithm.title} has no parameter worth searching.", field="algorithm")
+    job = ParameterSearch(spec=spec, seconds=request.seconds)
+    return _queued(ctx, job, row, f"search of {algorithm.title}")
+
+
+def latest_study(ctx: Context, experiment_id: str) -> Run | None:
+    with ctx.reading() as db:
+        query = select(RunRow.id).filter_by(experiment_id=db.get(ExperimentRow, experiment_id).id)
+        query = query.where(RunRow.kind.in_(["comparison", "search"]))
+        run_id = db.session.scalar(query.order_by(RunRow.created.desc()).limit(1))
+    return get_run(ctx, run_id) if run_id else None
+
+
+def _frozen(ctx: Context, experiment_id: str, draft: bool) -> tuple[ExperimentRow, RunSteps]:
+    with ctx.reading("editor") as db:
+        row = db.get(ExperimentRow, experiment_id)
+        recipe = Recipe.model_validate(row.draft if draft else row.saved or row.draft)
+        check_comparable(recipe)
+        wells = freeze(db, row.project_id, recipe, ["train"])
+    return row, RunSteps(name=row.name, steps=["train"], recipe=recipe, wells=wells)
+
+
+def _queued(ctx: Context, job: Job, row: ExperimentRow, what: str) -> Run:
+    title = f"{row.name}: {what}"
+    return get_run(
+        ctx, enqueue(ctx, job, project_id=row.project_id, title=title, experiment_id=row.id)
+    )

@@ -1,0 +1,35 @@
+"""A project's runs, and the leaderboard that ranks them."""
+
+from fastapi import APIRouter
+from fastapi.responses import HTMLResponse
+
+from app.http.dependencies import Ctx
+from app.services import experiments, runs
+from app.services.paging import Paging
+from app.services.runs import RunSearch
+from app.services.tuning import leaderboard, studies
+from app.web.rendering import Offset, page
+
+router = APIRouter()
+
+
+@router.get("/projects/{project_id}/runs")
+def history(
+    ctx: Ctx, project_id: str, experiment_id: str = "", offset: Offset = 0, board: Offset = 0
+) -> HTMLResponse:
+    choices = experiments.list_experiments(ctx, project_id, Paging(limit=1000)).items
+    chosen = min(choices, key=lambda choice: choice.id != experiment_id, default=None)
+    paging = RunSearch(offset=offset, limit=25)
+    return page(
+        ctx,
+        "history/page.html",
+        project_id,
+        section="runs",
+        experiments=choices,
+        chosen=chosen,
+        study=chosen and studies.latest_study(ctx, chosen.id),
+        board=board,
+        boards=leaderboard.leaderboards(ctx, project_id, Paging(offset=board, limit=1)),
+        runs=runs.list_runs(ctx, project_id, paging),
+        paging=paging,
+    )
