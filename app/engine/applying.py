@@ -1,4 +1,4 @@
-"""The Verify and Predict steps, a dataset at a time, so that memory does not grow with the field."""
+"""The Verify and Predict steps, a dataset at a time, so that a field need not fit in memory."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -32,9 +32,9 @@ Write = Callable[[str, Sequence[Curve]], object]
 
 
 def apply_model(model: Model, well: Well, dataset: Dataset) -> tuple[Curve, ...]:
-    """The curves that Predict would add. The well's datasets need distinct ids if it has several."""
+    """The curves that Predict would add. A well's datasets need distinct ids."""
     sample = model.sample("predict", Entry(dataset_id=dataset.id), well, Interval()).checked()
-    names = free_names(model, "predict", model.output, [dataset])
+    names = free_names(model, "predict", model.output, (c.array or c.name for c in dataset.curves))
     maker = CurveMaker(model, "predict", model.output, names)
     return tuple(curve for _, curve in maker.curves(predict(model, sample, model.output)))
 

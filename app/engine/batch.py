@@ -86,7 +86,9 @@ class Batch:
     def _predict(self, well: Well, dataset: Dataset, path: Path, outcome: Outcome) -> None:
         model = self._model
         made: list[Curve] = []
-        names = free_names(model, "predict", model.output, [dataset])
+        names = free_names(
+            model, "predict", model.output, (c.array or c.name for c in dataset.curves)
+        )
         results = Application(
             maker=CurveMaker(model, "predict", model.output, names),
             interval=Interval(),

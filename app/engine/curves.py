@@ -12,7 +12,6 @@ from app.engine.results import OutputCurve, Role
 from app.engine.samples.variable import Variable
 from app.logs.arrays import Floats
 from app.logs.curve import Curve
-from app.logs.dataset import Dataset
 from app.logs.families import in_logarithms, unit_of
 from app.logs.units import convert, convertible
 
@@ -37,11 +36,9 @@ def default_name(step: Step, curve: str | None) -> str:
     return _mnemonic(curve or "CLUSTER") + ("_VR" if step == "verify" else "_P")
 
 
-def free_names(
-    model: Model, step: Step, output: Output, datasets: Iterable[Dataset]
-) -> dict[str, str]:
-    """By target slot, a name that none of the datasets has, so that it is the same in them all."""
-    taken = {n.casefold() for d in datasets for c in d.curves for n in (c.name, c.array) if n}
+def free_names(model: Model, step: Step, output: Output, existing: Iterable[str]) -> dict[str, str]:
+    """By target slot, a name that is free in all the datasets, so that it is the same in each."""
+    taken = {name.casefold() for name in existing}
     curves = {t.slot.value: t.array if t.slot.by == "array" else t.column.name
               for t in model.design.targets} or {"": None}  # fmt: skip
     names = {}
@@ -116,7 +113,7 @@ class CurveMaker:
             output, curve = self._named(shares, "probability", target)
             name = f"{curve.name}_{_mnemonic(target.key(code)) if target else code}"
             described = f"Probability of {labels.get(code, code)}"
-            origin = {**curve.origin, "class": str(code)}
+            origin = {**curve.origin, "code": str(code)}
             curve = replace(curve, name=name, description=described, origin=origin)
             yield output.model_copy(update={"curve": name, "code": code}), curve
 

@@ -1,4 +1,4 @@
-"""A model: all that is needed to prepare a new well, predict in it and say how far to trust that."""
+"""A model: all it takes to prepare a new well, predict in it and say how far to trust that."""
 
 from dataclasses import replace
 from typing import Self
@@ -7,16 +7,18 @@ import numpy as np
 from pydantic import BaseModel, JsonValue, model_validator
 
 from app.engine.algorithms.base import Task
+from app.engine.costs import MAX_CLASSES
 from app.engine.domain import Domain
 from app.engine.fitting import Findings
 from app.engine.predictors.base import Predictor, require
-from app.engine.recipe import MAX_CLASSES, Entry, Interval, Output, Step
+from app.engine.recipe import Entry, Interval, Output, Step
 from app.engine.rows import Column, Rows
 from app.engine.samples.design import Design
 from app.engine.samples.sample import Sample, draw
 from app.engine.samples.slots import dataset_of, named
 from app.engine.samples.table import Spans
 from app.engine.samples.zones import HAIR
+from app.engine.tools import remake
 from app.engine.uncertainty import Band
 from app.logs.arrays import Floats, Mask
 from app.logs.well import Well
@@ -93,8 +95,6 @@ class Model(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
 
     def equip(self, entry: Entry, well: Well) -> Well:
         """The well with those inputs that a tool made for training made in the same way."""
-        from app.engine.tools import remake
-
         for variable in self.design.inputs:
             name, step = variable.column.name, variable.origin.get("step")
             if not step or variable.slot.key in entry.curves:

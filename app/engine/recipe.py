@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Discriminator, Field, Tag, model_validator
 
 from app.engine.algorithms import AnyAlgorithm
+from app.engine.costs import MAX_CLASSES, ClassKey, Costs
 from app.engine.parameters import parameter
 
 Step = Literal["train", "verify", "predict"]
@@ -13,16 +14,14 @@ STEPS: tuple[Step, ...] = ("train", "verify", "predict")
 
 MAX_SLOTS = 500
 MAX_DATASETS = 20_000
-MAX_CLASSES = 200
 MAX_RULES = 200
 MAX_NESTING = 8
 
+REGRESSION = {"task": ["regression"]}
+CLASSIFICATION = {"task": ["classification"]}
+CLASSES = {"task": ["classification", "clustering"]}
+
 Name = Annotated[str, Field(max_length=200)]
-ClassKey = Annotated[str, Field(max_length=200, coerce_numbers_to_str=True)]
-"""A class's code, or its label where the curve came from text."""
-Costs = Annotated[
-    dict[ClassKey, Annotated[float, Field(ge=0, le=1e9)]], Field(max_length=MAX_CLASSES)
-]
 CurveName = Annotated[str, Field(max_length=60, pattern=r"^[^\s.:]*$")]
 """LAS gives spaces, dots and colons another meaning."""
 
@@ -166,7 +165,7 @@ class Preparation(Part):
     )
     lumping: dict[ClassKey, ClassKey] = parameter(
         {}, "Lump classes", "Treats one class of the target as another.",
-        widget="lumping", max_length=MAX_CLASSES,
+        widget="lumping", when=CLASSIFICATION, max_length=MAX_CLASSES,
     )  # fmt: skip
 
 
@@ -174,14 +173,20 @@ class Validation(Part):
     """How the headline score is made."""
 
     method: Literal["wells", "leave_one_well_out", "off"] = parameter(
-        "wells", "Cross-validation", "Whole wells are held out in turn; one well is cut in blocks."
-    )
+        "wells", "Cross-validation", "Whole wells are held out in turn; one well is cut in blocks.",
+        when={"task": ["regression", "classification"]},
+    )  # fmt: skip
     folds: int = parameter(
-        5, "Folds", "The most folds to make.", when={"method": ["wells"]}, ge=2, le=20
+        5,
+        "Folds",
+        "The most folds to make.",
+        when={"method": ["wells"], "task": ["regression", "classification"]},
+        ge=2,
+        le=20,
     )
     costs: dict[ClassKey, Costs] = parameter(
         {}, "Cost matrix", "The cost of each mistake, true class first. Those left out cost 1.",
-        widget="costs", max_length=MAX_CLASSES,
+        widget="costs", when=CLASSIFICATION, max_length=MAX_CLASSES,
     )  # fmt: skip
 
 
@@ -193,21 +198,26 @@ class Output(Part):
 
     names: dict[Step, Annotated[dict[Name, CurveName], Field(max_length=MAX_SLOTS)]] = {}
     band: bool = parameter(
-        True, "P10 and P90", "Write a regression's 10th and 90th percentiles. Needs validation."
-    )
+        True, "P10 and P90", "Write a regression's 10th and 90th percentiles. Needs validation.",
+        when=REGRESSION,
+    )  # fmt: skip
     extrapolation: bool = parameter(
         True, "Extrapolation flag", "Write 1 where the inputs lie outside the training data."
     )
     probabilities: bool = parameter(
-        False, "Class probabilities", "Write a probability curve for each class."
+        False, "Class probabilities", "Write a probability curve for each class.", when=CLASSES
     )
     min_confidence: float = parameter(
-        0.0, "Minimum confidence", "Leave samples unclassified below this probability.", ge=0, le=1
-    )
+        0.0, "Minimum confidence", "Leave samples unclassified below this probability.",
+        when=CLASSES, ge=0, le=1,
+    )  # fmt: skip
     min_thickness: float = parameter(
-        0.0, "Minimum bed thickness", "Merge thinner beds into a neighbouring bed.", ge=0, le=1000
+        0.0, "Minimum bed thickness", "Merge thinner beds into a neighbouring bed.",
+        when=CLASSES, ge=0, le=1000,
+    )  # fmt: skip
+    depth_unit: Literal["m", "ft"] = parameter(
+        "m", "Thickness unit", "The unit of the bed thickness.", when=CLASSES
     )
-    depth_unit: Literal["m", "ft"] = parameter("m", "Depth unit", "The unit of the bed thickness.")
 
 
 class Recipe(Part):
@@ -234,6 +244,4 @@ class Recipe(Part):
     @property
     def costs(self) -> dict[str, dict[str, float]]:
         """The cost matrix to score by: the one in Validation, or else the algorithm's own."""
-        own = getattr(self.algorithm, "costs", None) or {}
-        by_key = {str(true): {str(p): cost for p, cost in row.items()} for true, row in own.items()}
-        return self.validation.costs or by_key
+        return self.validation.costs or getattr(self.algorithm, "costs", {})

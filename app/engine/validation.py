@@ -101,8 +101,6 @@ def fit_with_folds(
     if folds is None or algorithm.validates_itself:
         return algorithm.fit(replace(whole, folds=folds.fold if folds else None)), None
 
-    from threadpoolctl import threadpool_limits
-
     at_once = max(1, min(whole.threads, len(folds) + 1, CELLS_AT_ONCE // whole.rows.x.size))
     threads, codes = max(1, whole.threads // at_once), whole.targets[0].codes
     shares = [0.0] * (len(folds) + 1)
@@ -132,8 +130,7 @@ def fit_with_folds(
         values[held] = estimate.values
         chosen[held] = estimate.classes if codes else 0
 
-    with threadpool_limits(threads):
-        list(side_by_side(fit_one, range(-1, len(folds)), at_once))
+    list(side_by_side(fit_one, range(-1, len(folds)), at_once))
     if failures:
         return fits[0], min(failures)
     return replace(fits[0], held_out=Estimate(values, chosen if codes else None)), None

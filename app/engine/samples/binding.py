@@ -8,6 +8,7 @@ from app.engine.samples.design import Design, slots_of
 from app.engine.samples.slots import Source, Supply, Wells, dataset_of, laid_on, resolve
 from app.engine.samples.variable import Variable
 from app.engine.samples.zones import LeftOut
+from app.engine.shifted_core import original_id, superseded
 from app.logs.dataset import Dataset
 from app.logs.refusal import Refusal
 from app.logs.well import Well
@@ -57,7 +58,7 @@ def bind(design: Design, step: Step, entry: Entry, well: Well) -> Binding:
 def repeats(design: Design, step: Step, entries: Sequence[Entry], wells: Wells) -> dict[int, str]:
     """The entries whose rows another brings too, as a well's core and logs do, with the reason.
 
-    The entry that counts is one with a filter, or else the one that owns the rows.
+    Shifted core counts before unshifted, then an entry with a filter, then the rows' owner.
     """
     counted: dict[str, str] = {}
     frames = {}
@@ -67,16 +68,21 @@ def repeats(design: Design, step: Step, entries: Sequence[Entry], wells: Wells) 
         except Refusal:
             continue  # Reported when its turn comes.
 
-    def rank(at: int) -> tuple[bool, bool]:
-        filter = entries[at].filter
-        return not (filter and filter.active_rules()), frames[at].frame is not frames[at].own
+    def rank(at: int) -> tuple[bool, bool, bool]:
+        filter, binding = entries[at].filter, frames[at]
+        unfiltered = not (filter and filter.active_rules())
+        return (
+            binding.frame in superseded(binding.well),
+            unfiltered,
+            binding.frame is not binding.own,
+        )
 
     repeated = {}
     for at in sorted(frames, key=rank):
-        binding = frames[at]
-        if first := counted.get(binding.frame.id):
-            repeated[at] = f"Its rows are those of {first}, and count once."
-        counted.setdefault(binding.frame.id, binding.own.name)
+        rows = original_id(frames[at].frame)
+        if rows in counted:
+            repeated[at] = f"Its rows are those of {counted[rows]}, and count once."
+        counted.setdefault(rows, frames[at].own.name)
     return repeated
 
 

@@ -11,13 +11,17 @@ from app.logs.units import depth_scale
 
 def context_names(name: str, preparation: Preparation) -> list[str]:
     """The columns that `context_of` adds for one input, in its order."""
-    kinds = (
+    unit, kinds = preparation.depth_unit, context_kinds(preparation)
+    return [f"{name} {kind} {window:g} {unit}" for window in preparation.windows for kind in kinds]
+
+
+def context_kinds(preparation: Preparation) -> list[str]:
+    """The columns of one window."""
+    return (
         ["above", "below"] * preparation.neighbours
         + ["gradient"] * preparation.gradients
         + ["mean", "deviation"] * preparation.rolling
     )
-    unit = preparation.depth_unit
-    return [f"{name} {kind} {window:g} {unit}" for window in preparation.windows for kind in kinds]
 
 
 def context_of(values: Floats, depth: Floats, unit: str, preparation: Preparation) -> list[Floats]:

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from app.engine.algorithms.base import Algorithm, Task
 from app.engine.recipe import Entry, Preparation, Recipe, Slot
 from app.engine.rows import Column
-from app.engine.samples.context import context_names
+from app.engine.samples.context import context_kinds, context_names
 from app.engine.samples.slots import Supply, Wells, resolve
 from app.engine.samples.variable import Variable
 from app.logs.refusal import Refusal
@@ -68,10 +68,17 @@ class Design(BaseModel, frozen=True, extra="forbid"):
         return (*(variable.column for variable in self.inputs), *context)
 
     def has_context(self, variable: Variable) -> bool:
-        asked = (
-            self.preparation.neighbours or self.preparation.gradients or self.preparation.rolling
-        )
-        return asked and not variable.discrete and variable.slot.by not in ("depth", "array")
+        is_log = not variable.discrete and variable.slot.by not in ("depth", "array")
+        return is_log and bool(context_kinds(self.preparation))
+
+    def context_positions(self, at: int, *, levels_only: bool = False) -> list[int]:
+        """Where one input's context is among the columns. Levels move with the input's value."""
+        if not self.has_context(self.inputs[at]):
+            return []
+        kinds = context_kinds(self.preparation) * len(self.preparation.windows)
+        first = len(self.inputs) + len(kinds) * sum(map(self.has_context, self.inputs[:at]))
+        skipped = ("gradient", "deviation") if levels_only else ()
+        return [first + offset for offset, kind in enumerate(kinds) if kind not in skipped]
 
     def with_columns(self, inputs: Sequence[Column], targets: Sequence[Column]) -> Self:
         """The design once a fit has shown which classes its columns hold."""

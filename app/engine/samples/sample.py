@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from app.engine.recipe import MAX_CLASSES, Entry, Interval, Step
+from app.engine.costs import MAX_CLASSES
+from app.engine.recipe import Entry, Interval, Step
 from app.engine.results import Ledger
 from app.engine.rows import Rows
 from app.engine.samples.alignment import Frame

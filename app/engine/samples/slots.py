@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from app.engine.recipe import Choice, Entry, Recipe, Slot, Step
 from app.engine.samples.zones import zone_curve, zones_in
+from app.engine.shifted_core import superseded
 from app.logs.curve import Curve
 from app.logs.dataset import Dataset
 from app.logs.families import FAMILIES, family_of
@@ -93,7 +94,8 @@ def laid_on(slot: Slot, dataset: Dataset, well: Well) -> tuple[Source, ...]:
 
 
 def _own_first(own: Dataset, well: Well) -> list[Dataset]:
-    return sorted(well.datasets, key=lambda dataset: (dataset is not own, dataset.kind != "log"))
+    stale = superseded(well)
+    return sorted(well.datasets, key=lambda d: (d is not own, d in stale, d.kind != "log"))
 
 
 def _candidates(slot: Slot, is_target: bool, own: Dataset, well: Well) -> tuple[Source, ...]:

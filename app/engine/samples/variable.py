@@ -77,7 +77,7 @@ class Variable(BaseModel, frozen=True, extra="forbid"):
         return self.column.name if self.slot.by == "array" else self.slot.value
 
     def label(self, code: int) -> str:
-        return self.column.labels.get(code, str(code))
+        return self.column.class_name(code)
 
     def key(self, code: int) -> str:
         """Codes that came from text are arbitrary, so settings name those classes by label."""

@@ -1,4 +1,4 @@
-"""Measures as functions of sums, so that one pass serves a well, a zone, the pool or a bootstrap."""
+"""Measures as functions of sums, which serve a well, a zone, the pool and a bootstrap alike."""
 
 from abc import ABC, abstractmethod
 from typing import Any

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from app.engine.costs import cost_matrix
 from app.engine.recipe import Step
 from app.engine.results import ClassScore, Confusion, Method, Metrics, Results, Score
 from app.engine.samples.design import Design
@@ -16,8 +17,6 @@ from app.engine.scoring.measures import Agreements, Errors, Tally, class_measure
 from app.engine.scoring.trace import Trace
 from app.logs.arrays import Floats, Ints, Mask
 
-Costs = Mapping[str, Mapping[str, float]]
-
 
 @dataclass(frozen=True)
 class Scorer:
@@ -25,11 +24,11 @@ class Scorer:
     step: Step
     method: Method
     explanation: str
-    costs: Costs
+    costs: Mapping[str, Mapping[str, float]]
     seed: int
 
     def results(self, trace: Trace, wells: Sequence[str], baseline: Floats) -> Results:
-        """`wells` names each dataset's well. `baseline` is shaped like, or broadcasts to, a trace."""
+        """`wells` names each dataset's well. `baseline` broadcasts to the trace's values."""
         if self.design.task == "clustering":
             return Results(scores=self._of_clusters(trace, wells))
         baseline = np.broadcast_to(baseline, trace.measured.shape)
@@ -113,15 +112,8 @@ class Scorer:
         )
 
     def _cost_matrix(self, target: Variable, codes: Floats) -> Floats | None:
-        if not self.costs:
-            return None
-        given = {
-            (target.code_for(true), target.code_for(predicted)): cost
-            for true, row in self.costs.items()
-            for predicted, cost in row.items()
-        }
-        costs = [[given.get((a, b), float(a != b)) for b in codes] for a in codes]
-        return np.array(costs).reshape(len(codes), len(codes))
+        classes = [int(code) for code in codes]
+        return cost_matrix(self.costs, classes, target.column.labels) if self.costs else None
 
     def _headline(self, target: Variable) -> str:
         if target.discrete:

@@ -32,14 +32,14 @@ class Trace:
     p90: Floats | None = None
 
     def to_bytes(self) -> bytes:
-        parts = {field.name: getattr(self, field.name) for field in fields(self)}
+        """All but `dataset_ids`, which change when a project moves to another installation."""
+        parts = {field.name: getattr(self, field.name) for field in fields(self)[1:]}
         buffer = io.BytesIO()
         np.savez(buffer, **{name: part for name, part in parts.items() if part is not None})
         return buffer.getvalue()
 
     @classmethod
-    def from_bytes(cls, content: bytes) -> Self:
+    def from_bytes(cls, content: bytes, dataset_ids: tuple[str, ...]) -> Self:
         with np.load(io.BytesIO(content)) as stored:
             parts = dict(stored)
-        names = {name: tuple(parts[name].tolist()) for name in ("dataset_ids", "zones")}
-        return cls(**{**parts, **names})
+        return cls(dataset_ids, **{**parts, "zones": tuple(parts["zones"].tolist())})

@@ -1,0 +1,45 @@
+"""Runs of an experiment's steps, and of a saved model on new datasets."""
+
+from app.services.runs.explaining import ExplanationRun, explain, explanation
+from app.services.runs.reading import (
+    Run,
+    RunSearch,
+    RunSummary,
+    UsedCurve,
+    delete_run,
+    get_run,
+    is_outdated,
+    latest_run,
+    list_runs,
+    load_trace,
+    run_recipe,
+    run_sources,
+    run_spec,
+)
+from app.services.runs.steps import RunSteps
+from app.services.runs.submitting import RunRequest, apply, freeze, repeat, submit
+
+__all__ = [
+    "ExplanationRun",
+    "Run",
+    "RunRequest",
+    "RunSearch",
+    "RunSteps",
+    "RunSummary",
+    "UsedCurve",
+    "apply",
+    "delete_run",
+    "explain",
+    "explanation",
+    "freeze",
+    "get_run",
+    "is_outdated",
+    "latest_run",
+    "list_runs",
+    "load_trace",
+    "repeat",
+    "run_recipe",
+    "run_sources",
+    "run_spec",
+    "submit",
+]

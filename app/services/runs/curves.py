@@ -1,0 +1,117 @@
+"""Result curves on their way to the store: staged while the run goes on, added when it ends."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from pydantic import BaseModel
+from sqlalchemy import select
+
+from app.engine.applying import Application
+from app.engine.curves import CurveMaker
+from app.engine.monitor import Monitor
+from app.engine.recipe import Entry, Interval, Output, Recipe
+from app.engine.results import Results
+from app.engine.samples.slots import Wells, by_dataset
+from app.engine.scoring.trace import Trace
+from app.logs.curve import Curve
+from app.logs.refusal import Refusal
+from app.services.context import Transaction
+from app.services.jobs import Job, Work
+from app.services.loading import StoredWell
+from app.services.models import model_in
+from app.services.storing import StagedCurve, add_curves, stage_curves
+from app.storage.blobs import Blobs
+from app.storage.tables.data import DatasetRow
+
+DATASETS_PER_PART = 50
+
+
+class Staged(BaseModel):
+    """Results whose curves are written but not yet seen. They are in the order of `outputs`."""
+
+    results: Results = Results()
+    curves: list[tuple[str, list[StagedCurve]]] = []
+
+    @classmethod
+    def joining(cls, parts: Sequence["Staged"]) -> "Staged":
+        results = Results.joining([part.results for part in parts])
+        return cls(results=results, curves=[pair for part in parts for pair in part.curves])
+
+    def add(self, db: Transaction, project_id: str, run_id: str) -> Results:
+        """Adds the curves, and returns the results under the names that the curves got."""
+        ids = {dataset_id for dataset_id, _ in self.curves}
+        query = select(DatasetRow).filter_by(project_id=project_id).where(DatasetRow.id.in_(ids))
+        rows = {row.id: row for row in db.session.scalars(query)}
+        outputs, named = iter(self.results.outputs), []
+        for dataset_id, curves in self.curves:
+            own = [next(outputs) for _ in curves]
+            if row := rows.get(dataset_id):
+                names = add_curves(db, row, curves, run_id=run_id)
+                named += [
+                    o.model_copy(update={"curve": n}) for o, n in zip(own, names, strict=True)
+                ]
+        gone = [
+            f"{ledger.well} ({ledger.dataset}) has been deleted, so it got no curves."
+            for ledger in self.results.ledgers
+            if ledger.dataset_id in ids - rows.keys()
+        ]
+        results = self.results.model_copy(update={"outputs": named})
+        return Results.joining([results, Results(warnings=gone)])
+
+
+class Stager:
+    def __init__(self, blobs: Blobs) -> None:
+        self._blobs = blobs
+        self.curves: list[tuple[str, list[StagedCurve]]] = []
+
+    def __call__(self, dataset_id: str, curves: Sequence[Curve]) -> None:
+        self.curves.append((dataset_id, stage_curves(self._blobs, curves)))
+
+
+def verify(
+    work: Work, maker: CurveMaker, recipe: Recipe, wells: Wells, monitor: Monitor
+) -> tuple[Staged, Trace | None]:
+    stager = Stager(work.store.blobs)
+    application = Application(maker, recipe.intervals.verify, wells, stager, monitor)
+    results, trace = application.verify(recipe.active("verify"), recipe)
+    return Staged(results=results, curves=stager.curves), trace
+
+
+class PredictPart(Job, frozen=True):
+    """Predict in some datasets. A field is cut into parts that any worker may take."""
+
+    kind: Literal["predict_part"] = "predict_part"
+    model_blob: str
+    entries: list[Entry]
+    wells: list[StoredWell]
+    interval: Interval
+    output: Output
+    names: dict[str, str]
+    origin: dict[str, str]
+
+    def execute(self, work: Work) -> Staged:
+        model = model_in(work.store.blobs, self.model_blob)
+        maker = CurveMaker(model, "predict", self.output, self.names, self.origin)
+        return self._predict(work, maker, work.monitor)
+
+    def share(self, work: Work, maker: CurveMaker, monitor: Monitor) -> Staged:
+        """Predicts here if the datasets are few, and on all idle workers if they are many."""
+        if len(self.entries) <= DATASETS_PER_PART:
+            return self._predict(work, maker, monitor)
+        well_of = {dataset.id: well for well in self.wells for dataset in well.datasets}
+        parts = []
+        for start in range(0, len(self.entries), DATASETS_PER_PART):
+            entries = self.entries[start : start + DATASETS_PER_PART]
+            wells = {well_of[e.dataset_id].id: well_of[e.dataset_id] for e in entries}
+            parts.append(self.model_copy(update={"entries": entries, "wells": [*wells.values()]}))
+        monitor.progress(0, f"Predicting {len(self.entries):,} datasets")
+        outcomes = work.spread(parts, monitor)
+        if error := next((outcome.error for outcome in outcomes if outcome.result is None), None):
+            raise Refusal(error)
+        return Staged.joining([Staged.model_validate(outcome.result) for outcome in outcomes])
+
+    def _predict(self, work: Work, maker: CurveMaker, monitor: Monitor) -> Staged:
+        stager = Stager(work.store.blobs)
+        wells = by_dataset(well.open(work.store.blobs) for well in self.wells)
+        results = Application(maker, self.interval, wells, stager, monitor).predict(self.entries)
+        return Staged(results=results, curves=stager.curves)

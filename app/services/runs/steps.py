@@ -1,0 +1,130 @@
+"""The job that runs Train, Verify and Predict, or some of them, as one whole."""
+
+from typing import Literal
+
+from pydantic import BaseModel
+from sqlalchemy import select
+
+from app.engine.algorithms.base import Task
+from app.engine.curves import CurveMaker, free_names
+from app.engine.model import Model
+from app.engine.model_file import dump_model
+from app.engine.monitor import Monitor
+from app.engine.recipe import Recipe, Step
+from app.engine.results import Results
+from app.engine.rows import Column
+from app.engine.samples.slots import Wells, by_dataset
+from app.engine.samples.table import nothing_usable
+from app.engine.scoring.trace import Trace
+from app.engine.training import train
+from app.services.jobs import Job, Work
+from app.services.loading import StoredWell
+from app.services.models import add_model, model_in
+from app.services.runs.curves import PredictPart, Staged, verify
+from app.storage.blobs import Blobs
+from app.storage.tables.data import CurveRow
+from app.storage.tables.runs import RunRow
+
+_EFFORT: dict[Step, int] = {"train": 12, "verify": 1, "predict": 1}
+"""Per dataset, to share out the progress bar."""
+
+
+class StoredTrace(BaseModel):
+    blob: str
+    dataset_ids: tuple[str, ...]
+    """Beside the blob, because a project gets new ids when it is imported elsewhere."""
+
+    @classmethod
+    def put(cls, blobs: Blobs, trace: Trace) -> "StoredTrace":
+        return cls(blob=blobs.put(trace.to_bytes()), dataset_ids=trace.dataset_ids)
+
+
+class StepResults(Results, frozen=True):
+    task: Task
+    targets: list[Column]
+    model_blob: str
+    traces: dict[Step, StoredTrace]
+
+
+class RunSteps(Job, frozen=True):
+    """A frozen spec: `wells` holds every curve's hash, unit and family, and the zones.
+
+    `model_blob` is the model to apply or, with Train among the steps, to start warm from.
+    """
+
+    kind: Literal["steps"] = "steps"
+    name: str
+    steps: list[Step]
+    recipe: Recipe
+    wells: list[StoredWell]
+    model_blob: str | None = None
+    warnings: list[str] = []
+
+    def open_wells(self, blobs: Blobs) -> Wells:
+        return by_dataset(well.open(blobs) for well in self.wells)
+
+    def execute(self, work: Work) -> None:
+        blobs, recipe, wells = work.store.blobs, self.recipe, self.open_wells(work.store.blobs)
+        blob, model = self.model_blob, None
+        if blob:
+            model = model_in(blobs, blob)
+        done, traces = [Staged(results=Results(warnings=self.warnings))], {}
+        if "train" in self.steps:
+            monitor = self._monitor(work, "train")
+            trained = train(recipe, wells, monitor=monitor, threads=work.threads, previous=model)
+            model, blob = trained.model, blobs.put(dump_model(trained.model))
+            traces["train"] = StoredTrace.put(blobs, trained.trace)
+            done.append(Staged(results=trained.results))
+        assert model and blob, "a run without Train is submitted with a model"
+
+        for step in (step for step in self.steps if step != "train"):
+            maker, monitor = self._maker(work, model, step, done), self._monitor(work, step)
+            if step == "verify":
+                staged, trace = verify(work, maker, recipe, wells, monitor)
+                traces |= {"verify": StoredTrace.put(blobs, trace)} if trace else {}
+            else:
+                staged = self._predict_part(maker, blob).share(work, maker, monitor)
+            done.append(staged)
+        everything = Staged.joining(done)
+        # A trained model is worth keeping even if no dataset could take its curves.
+        if "train" not in self.steps and not (everything.curves or traces):
+            raise nothing_usable(self.steps[0], everything.results)
+
+        with work.ctx.writing() as db:
+            run = db.get(RunRow, work.run_id)
+            if "train" in self.steps:
+                origin = {"experiment_id": run.experiment_id, "run_id": run.id}
+                name = f"{self.name}: {model.title}"[:200]
+                row = add_model(db, model, blob, project_id=run.project_id, name=name, **origin)
+                run.model_id = row.id
+            results = dict(everything.add(db, run.project_id, run.id))
+            about = {"task": model.task, "targets": model.targets, "model_blob": blob}
+            work.finish(db, StepResults.model_validate(results | about | {"traces": traces}))
+
+    def _monitor(self, work: Work, step: Step) -> Monitor:
+        efforts = [_EFFORT[each] * len(self.recipe.active(each)) for each in self.steps]
+        at = self.steps.index(step)
+        start, end = (0.98 * sum(efforts[:stop]) / sum(efforts) for stop in (at, at + 1))
+        return work.monitor.part(start, end)
+
+    def _maker(self, work: Work, model: Model, step: Step, done: list[Staged]) -> CurveMaker:
+        """Names are chosen against the datasets as they are now, not as they were frozen."""
+        ids = {entry.dataset_id for entry in self.recipe.active(step)}
+        query = select(CurveRow.name, CurveRow.array).where(CurveRow.dataset_id.in_(ids))
+        with work.ctx.reading() as db:
+            taken = [name for row in db.session.execute(query.distinct()) for name in row if name]
+        taken += [o.curve for part in done for o in part.results.outputs if o.dataset_id in ids]
+        output = self.recipe.output
+        origin = {"run": work.run_id, "experiment": self.name, "seed": str(model.seed)}
+        return CurveMaker(model, step, output, free_names(model, step, output, taken), origin)
+
+    def _predict_part(self, maker: CurveMaker, model_blob: str) -> PredictPart:
+        return PredictPart(
+            model_blob=model_blob,
+            entries=self.recipe.active("predict"),
+            wells=self.wells,
+            interval=self.recipe.intervals.predict,
+            output=maker.output,
+            names=maker.names,
+            origin=maker.origin,
+        )
