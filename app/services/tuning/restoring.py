@@ -13,7 +13,7 @@ from app.storage.tables.runs import RunRow
 
 
 def restore(ctx: Context, run_id: str, *, force: bool = False) -> Experiment:
-    """Into its experiment's draft, or a new experiment if that is gone. Deleted datasets stay out."""
+    """Into its experiment's draft, or a new one if that is gone. Deleted datasets stay out."""
     with ctx.writing() as db:
         asked = db.get(RunRow, run_id)
         run = db.get(RunRow, asked.parent_id) if asked.parent_id else asked
