@@ -3,9 +3,11 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Query
+from fastapi.responses import StreamingResponse
 
 from app.engine.recipe import Recipe, Step
 from app.http.dependencies import Ctx
+from app.http.downloads import download
 from app.services import jobs, runs
 from app.services.paging import Page
 from app.services.runs import ExplanationRun, Run, RunRequest, RunSearch, RunSummary, UsedCurve
@@ -17,6 +19,12 @@ router = APIRouter(tags=["Runs"])
 def submit_run(ctx: Ctx, experiment_id: str, body: RunRequest) -> Run:
     """Queues the steps as one run. Read it until its status is no longer queued or running."""
     return runs.submit(ctx, experiment_id, body)
+
+
+@router.get("/experiments/{experiment_id}/file", response_class=StreamingResponse)
+def download_experiment(ctx: Ctx, experiment_id: str, draft: bool = False) -> StreamingResponse:
+    """A zip of the experiment and its wells, for `wirelearn run`."""
+    return download(*runs.experiment_file(ctx, experiment_id, draft=draft), "application/zip")
 
 
 @router.get("/projects/{project_id}/runs")

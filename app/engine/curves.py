@@ -81,7 +81,7 @@ class CurveMaker:
     ) -> Iterator[tuple[OutputCurve, Curve]]:
         targets = self.model.design.targets
         measured = [source and source.curve for _, source in prediction.sample.binding.answers]
-        for role in values if self.output.band else ["prediction"]:
+        for role in (role for role in values if self.output.band or role == "prediction"):
             for at, target in enumerate(targets):
                 column = target.column
                 curve = Curve("", values[role][:, at], column.unit, family=column.family)

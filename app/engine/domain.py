@@ -50,8 +50,10 @@ class Domain(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
         """The domain of the first `columns` of x, and the rows that became its anchors."""
         random = np.random.default_rng(seed)
         drawn = np.sort(random.choice(len(x), min(len(x), SAMPLE), replace=False))
-        known = ~np.isnan(x[drawn]).all(axis=0)
-        positions = [at for at, column in enumerate(columns) if column.codes is None and known[at]]
+        known = np.count_nonzero(~np.isnan(x[drawn]), axis=0) > 0
+        positions = [
+            at for at, column in enumerate(columns) if column.codes is None and known.flat[at]
+        ]
         sample = x[drawn][:, positions]
         centre, deviation = np.nanmean(sample, axis=0), np.nanstd(sample, axis=0)
         scale = np.where(deviation > 1e-9 * np.abs(centre), deviation, np.abs(centre) + 1e-9)
@@ -72,10 +74,11 @@ class Domain(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
         return domain.model_copy(update=fitted), drawn[chosen]
 
     def check(self, columns: int) -> None:
-        per_input = self.low, self.high, self.centre, self.scale, self.quantiles, *self.anchors
+        per_input = [self.low, self.high, self.centre, self.scale, *self.anchors]
         require(all(0 <= at < columns for at in self.positions), "its domain names no such input")
         require(all(len(part) == len(self.positions) for part in per_input), "its domain is uneven")
-        require(all(len(q) == len(LEVELS) for q in self.quantiles), "its quantiles are uneven")
+        levels = [len(quantiles) for quantiles in self.quantiles]
+        require(levels == [len(LEVELS)] * len(self.positions), "its quantiles are uneven")
         require(0 < len(self.anchors) <= ANCHORS, f"its domain needs 1 to {ANCHORS} anchors")
         require(min([*self.scale, self.usual]) > 0, "its domain's scales must be positive")
 

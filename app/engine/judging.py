@@ -30,7 +30,7 @@ def baseline_of(design: Design, y: Floats) -> Floats:
         return np.asarray(codes[[counts.argmax()]])
     y = y[:, : len(design.targets)]
     means = np.nansum(y, axis=0) / (~np.isnan(y)).sum(axis=0).clip(1)
-    return restored(design, means[None])[0]
+    return restored(design, means[None]).ravel()
 
 
 def judge(

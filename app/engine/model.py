@@ -1,10 +1,10 @@
 """A model: all it takes to prepare a new well, predict in it and say how far to trust that."""
 
 from dataclasses import replace
-from typing import Self
+from typing import Annotated, Self
 
 import numpy as np
-from pydantic import BaseModel, JsonValue, model_validator
+from pydantic import BaseModel, Field, JsonValue, model_validator
 
 from app.engine.algorithms.base import Task
 from app.engine.costs import MAX_CLASSES
@@ -47,7 +47,7 @@ class Model(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
     wells: list[TrainedWell] = []
     clusters: dict[int, str] = {}
     """The clusters' names by code. Code k is column k - 1 of an estimate."""
-    colours: dict[int, str] = {}
+    colours: dict[int, Annotated[str, Field(pattern="^#[0-9a-fA-F]{6}$")]] = {}
 
     @model_validator(mode="after")
     def _parts_fit_together(self) -> Self:

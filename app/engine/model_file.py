@@ -96,4 +96,5 @@ def _array(content: bytes) -> NDArray[Any]:
     require(npy.read_magic(file) == (1, 0), "an array's format is unknown")
     shape, by_column, dtype = npy.read_array_header_1_0(file)
     require(dtype.kind in "biuf", "an array holds no numbers")
-    return np.frombuffer(content, dtype, offset=file.tell()).reshape(shape, order="CF"[by_column])
+    values = np.frombuffer(content, dtype, offset=file.tell())
+    return values.reshape(shape, order="F" if by_column else "C")

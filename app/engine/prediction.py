@@ -52,8 +52,11 @@ def predict(model: Model, sample: Sample, output: Output) -> Prediction:
     rows = sample.rows(where)
     if design.whole_wells:
         whole = model.predictor.predict(sample.rows(np.full(len(where), True)))
-        parts = whole.chosen, whole.spread
-        estimate = Estimate(whole.values[where], *(p if p is None else p[where] for p in parts))
+        estimate = Estimate(
+            whole.values[where],
+            None if whole.chosen is None else whole.chosen[where],
+            None if whole.spread is None else whole.spread[where],
+        )
     else:
         estimate = model.predictor.predict(rows)
     bearings = model.domain.bearings(rows.x)

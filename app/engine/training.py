@@ -21,6 +21,7 @@ from app.engine.scoring.folds import Folds, make_folds
 from app.engine.scoring.trace import Trace
 from app.engine.threads import allowed
 from app.engine.validation import fit_with_folds, training_on, watching
+from app.logs.colours import palette_colour
 from app.logs.refusal import Refusal
 
 WATCHED_DATASETS = 3
@@ -83,6 +84,7 @@ def train(
     usable = np.flatnonzero(table.usable)
     x = table.rows.x if table.usable.all() else table.rows.x[usable]
     domain, anchors = Domain.of(x, whole.rows.columns[: len(design.inputs)], recipe.seed)
+    clusters = _clusters(design, fit, whole)
     model = Model(
         title=algorithm.title,
         algorithm=algorithm.model_dump(mode="json"),
@@ -94,7 +96,8 @@ def train(
         domain=domain,
         baseline=baseline_of(design, table.y).tolist(),
         wells=[TrainedWell(id=id, name=name, spans=s) for (id, name), s in table.spans.items()],
-        clusters=_cluster_names(design, fit, whole),
+        clusters={code: f"Cluster {code}" for code in clusters},
+        colours={code: palette_colour(code - 1) for code in clusters},
     )
     table = replace(table, design=design, rows=whole.rows)
     band, results, trace = judge(model, recipe, table, folds, fit.held_out, usable[anchors])
@@ -139,11 +142,10 @@ def _verify_rows(recipe: Recipe, table: SampleTable, wells: Wells) -> SampleTabl
     return SampleTable.joining(table.design, pieces) if pieces else None
 
 
-def _cluster_names(design: Design, fit: Fit, whole: Training) -> dict[int, str]:
+def _clusters(design: Design, fit: Fit, whole: Training) -> range:
     if design.targets:
-        return {}
-    count = fit.predictor.predict(whole.rows.take(slice(1))).values.shape[1]
-    return {code: f"Cluster {code}" for code in range(1, count + 1)}
+        return range(0)
+    return range(1, fit.predictor.predict(whole.rows.take(slice(1))).values.shape[1] + 1)
 
 
 def _plotted(whole: Training, folds: Folds | None) -> str:

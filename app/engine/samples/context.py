@@ -54,7 +54,7 @@ def _rolling(values: Floats, level: Floats, above: Ints, below: Ints) -> list[Fl
 
     def mean(terms: Floats) -> Floats:
         sums = np.concatenate([[0], np.cumsum(terms)])
-        return (sums[below + 1] - sums[above]) / (below + 1 - above)
+        return np.asarray((sums[below + 1] - sums[above]) / (below + 1 - above))
 
     centre = mean(about)
     deviation = np.sqrt(np.maximum(mean(about**2) - centre**2, 0))

@@ -46,7 +46,7 @@ class Design(BaseModel, frozen=True, extra="forbid"):
         auto_log = not (algorithm and algorithm.takes_plain_values)
         return cls(
             task=task,
-            answers=_variables(answers, algorithm and task != "regression", auto_log),
+            answers=_variables(answers, task != "regression", auto_log),
             inputs=_variables(inputs, None, auto_log),
             preparation=recipe.preparation,
             zone_set=recipe.intervals.train.zone_set,

@@ -177,7 +177,9 @@ def _track(design: Design, bound: Bound, frame: Frame, *, is_input: bool) -> Tra
     values = frame.bring(values, dataset, discrete=variable.discrete)
     present = ~np.isnan(values)
     if impossible is not None and dataset is not frame.dataset:
-        impossible = (frame.bring(impossible * 1.0, dataset, discrete=True) == 1) & ~present
+        impossible = (
+            frame.bring(impossible.astype(np.float64), dataset, discrete=True) == 1
+        ) & ~present
     return Track(curve.name, values, present, impossible, context, assumption)
 
 

@@ -45,7 +45,7 @@ class Piece:
         scale = depth_scale(binding.frame.depth.unit, binding.own.depth.unit)
         depth = sample.depth[which] * scale
         edges = np.flatnonzero(np.diff(usable, prepend=False, append=False)).reshape(-1, 2)
-        spans = [(top, base) for top, base in sample.metres[edges - [0, 1]].tolist()]
+        spans = [(top, base) for top, base in sample.metres[edges - np.array([0, 1])].tolist()]
         return cls(sample.ledger, binding.well.id, rows, y, usable[which], depth, spans)
 
 

@@ -48,9 +48,8 @@ class Scorer:
         measured, predicted = trace.measured[scored, at], trace.predicted[scored, at]
         naive, inside = naive[scored, at], None
         if trace.p10 is not None and trace.p90 is not None:
-            inside = (
-                (trace.p10[scored, at] <= measured) & (measured <= trace.p90[scored, at])
-            ) * 1.0
+            low, high = trace.p10[scored, at], trace.p90[scored, at]
+            inside = ((low <= measured) & (measured <= high)).astype(np.float64)
         codes = self._codes(measured, predicted, naive)
         tally = self._tally(target, measured, predicted, codes, inside)
         # The baseline answers for the same rows as the model, so not for the unclassified.
@@ -95,7 +94,7 @@ class Scorer:
         if self.design.task == "regression":
             return np.empty(0)
         codes = np.unique(np.concatenate([np.unique(column) for column in columns]))
-        return codes[~np.isnan(codes)]
+        return np.asarray(codes[~np.isnan(codes)])
 
     def _tally(
         self,

@@ -1,5 +1,6 @@
 """Runs of an experiment's steps, and of a saved model on new datasets."""
 
+from app.services.runs.download import experiment_file
 from app.services.runs.explaining import ExplanationRun, explain, explanation
 from app.services.runs.reading import (
     Run,
@@ -29,6 +30,7 @@ __all__ = [
     "UsedCurve",
     "apply",
     "delete_run",
+    "experiment_file",
     "explain",
     "explanation",
     "freeze",

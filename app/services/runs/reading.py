@@ -43,13 +43,13 @@ class RunSummary(View):
     created: datetime
     started: datetime | None
     finished: datetime | None
-    steps: list[Step] = []
+    steps: list[Step] = Field([], description="Empty for a job of another kind.")
 
 
 class Run(RunSummary, Results, frozen=True):
     task: Task | None = None
-    targets: list[Column] = []
-    convergence: list[dict[str, float]] = []
+    targets: list[Column] = Field([], description="In the order of a trace's columns.")
+    convergence: list[dict[str, float]] = Field([], description="Losses by iteration, so far.")
     result: dict[str, Any] | None = Field(None, description="What a job of another kind made.")
 
 

@@ -17,10 +17,12 @@ from app.engine.samples.slots import Wells, by_dataset
 from app.engine.samples.table import nothing_usable
 from app.engine.scoring.trace import Trace
 from app.engine.training import train
+from app.engine.tuning.standing import standing_of
 from app.services.jobs import Job, Work
 from app.services.loading import StoredWell
 from app.services.models import add_model, model_in
 from app.services.runs.curves import PredictPart, Staged, verify
+from app.services.tuning.leaderboard import add_standing
 from app.storage.blobs import Blobs
 from app.storage.tables.data import CurveRow
 from app.storage.tables.runs import RunRow
@@ -58,23 +60,24 @@ class RunSteps(Job, frozen=True):
     recipe: Recipe
     wells: list[StoredWell]
     model_blob: str | None = None
-    warnings: list[str] = []
+    warnings: tuple[str, ...] = ()
 
     def open_wells(self, blobs: Blobs) -> Wells:
         return by_dataset(well.open(blobs) for well in self.wells)
 
     def execute(self, work: Work) -> None:
         blobs, recipe, wells = work.store.blobs, self.recipe, self.open_wells(work.store.blobs)
-        blob, model = self.model_blob, None
+        blob, model, standing = self.model_blob, None, None
         if blob:
             model = model_in(blobs, blob)
-        done, traces = [Staged(results=Results(warnings=self.warnings))], {}
+        done, traces = [Staged(results=Results(warnings=list(self.warnings)))], {}
         if "train" in self.steps:
             monitor = self._monitor(work, "train")
             trained = train(recipe, wells, monitor=monitor, threads=work.threads, previous=model)
             model, blob = trained.model, blobs.put(dump_model(trained.model))
             traces["train"] = StoredTrace.put(blobs, trained.trace)
             done.append(Staged(results=trained.results))
+            standing = standing_of(recipe, trained.results, trained.trace)
         assert model and blob, "a run without Train is submitted with a model"
 
         for step in (step for step in self.steps if step != "train"):
@@ -97,6 +100,7 @@ class RunSteps(Job, frozen=True):
                 name = f"{self.name}: {model.title}"[:200]
                 row = add_model(db, model, blob, project_id=run.project_id, name=name, **origin)
                 run.model_id = row.id
+                add_standing(db, run, standing)
             results = dict(everything.add(db, run.project_id, run.id))
             about = {"task": model.task, "targets": model.targets, "model_blob": blob}
             work.finish(db, StepResults.model_validate(results | about | {"traces": traces}))

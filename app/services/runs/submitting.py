@@ -42,7 +42,7 @@ def submit(ctx: Context, experiment_id: str, request: RunRequest) -> Run:
         wells = freeze(db, row.project_id, recipe, steps)
         query = select(ModelRow).filter_by(experiment_id=row.id).order_by(ModelRow.created.desc())
         last = db.session.scalar(query.limit(1))
-    warnings = []
+    warnings: tuple[str, ...] = ()
     if "train" in steps:
         last = last if starts_warm(recipe) else None
     elif (training := latest_run(ctx, row.id, "train")) and training.status in ACTIVE:
@@ -50,7 +50,7 @@ def submit(ctx: Context, experiment_id: str, request: RunRequest) -> Run:
     elif last is None:
         raise Refusal("This experiment has no model yet. Run Train first.", field="steps")
     elif last.run_id and is_outdated(ctx, last.run_id, recipe, "train"):
-        warnings = ["The model was trained before the last edits. Run Train to take them in."]
+        warnings = ("The model was trained before the last edits. Run Train to take them in.",)
     job = RunSteps(
         name=row.name,
         steps=steps,

@@ -1,0 +1,101 @@
+"""A whole job, from an experiment file to a folder of results."""
+
+import shutil
+import zipfile
+import zlib
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from app.engine.applying import Application
+from app.engine.curves import CurveMaker, free_names
+from app.engine.experiment_file import NAME, FileWells, read_experiment
+from app.engine.model_file import dump_model
+from app.engine.monitor import Monitor
+from app.engine.recipe import Step
+from app.engine.results import Results
+from app.engine.samples.design import check_complete
+from app.engine.samples.slots import dataset_of
+from app.engine.spool import Spool
+from app.engine.training import train
+from app.logs.curve import Curve
+from app.logs.names import distinct
+from app.logs.refusal import Refusal
+from app.logs.writers.formats import FORMATS, file_stem
+
+MODEL, RESULTS = "model.wlmodel", "results.json"
+
+
+def run_file(path: Path, out: Path, format: str, monitor: Monitor) -> tuple[Results, list[Path]]:
+    """`path` is an experiment file, or a zip of one with its wells. Returns the files written too."""
+    with TemporaryDirectory() as scratch:
+        if zipfile.is_zipfile(path):
+            path = _unpacked(path, Path(scratch, "files"))
+        experiment, spool = read_experiment(path), Spool(Path(scratch, "samples"))
+        check_complete(experiment)
+        monitor.progress(0, "Reading the files")
+        field = FileWells(experiment, path.parent, spool)
+        recipe, wells = field.recipe, field.wells
+        ids = dict.fromkeys(e.dataset_id for e in recipe.verify + recipe.predict)
+        datasets = [dataset_of(wells[id], id) for id in ids]
+        files = [out / f"{stem}.{format}" for stem in distinct(map(file_stem, datasets))]
+        given = {file.resolve() for file in field.paths.values()}
+        if clash := next((file for file in files if file.resolve() in given), None):
+            raise Refusal(f"{clash} is one of the well files. Choose another folder to write to.")
+
+        trained = train(recipe, wells, monitor=monitor.part(0.05, 0.8))
+        model, reports = trained.model, [Results(warnings=field.notes), trained.results]
+        made: dict[str, list[Curve]] = defaultdict(list)
+
+        def keep(dataset_id: str, curves: Sequence[Curve]) -> None:
+            made[dataset_id] += map(spool.keep, curves)
+
+        def application(step: Step, start: float) -> Application:
+            taken = (c.array or c.name for d in datasets for c in (*d.curves, *made[d.id]))
+            names = free_names(model, step, recipe.output, taken)
+            origin = {"experiment": experiment.name, "seed": str(recipe.seed)}
+            maker = CurveMaker(model, step, recipe.output, names, origin)
+            part = monitor.part(start, start + 0.05)
+            return Application(maker, recipe.intervals.of(step), wells, keep, part)
+
+        reports.append(application("verify", 0.8).verify(recipe.verify, recipe)[0])
+        reports.append(application("predict", 0.85).predict(recipe.predict))
+        results = Results.joining(reports)
+
+        monitor.progress(0.9, "Writing")
+        out.mkdir(parents=True, exist_ok=True)
+        written = [
+            _write(file, FORMATS[format].write(replace(d, curves=(*d.curves, *made[d.id]))))
+            for d, file in zip(datasets, files, strict=True)
+            if made[d.id]
+        ]
+        written.append(_write(out / MODEL, [dump_model(model)]))
+        written.append(_write(out / RESULTS, [results.model_dump_json(indent=1).encode()]))
+    return results, written
+
+
+def _unpacked(path: Path, folder: Path) -> Path:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if NAME not in archive.namelist():
+                raise Refusal(f"{path.name} holds no {NAME}.")
+            if sum(m.file_size for m in archive.infolist()) > shutil.disk_usage(folder.parent).free:
+                raise Refusal(f"The temporary folder has no room to unpack {path.name}.")
+            archive.extractall(folder)
+    except (zipfile.BadZipFile, zlib.error, RuntimeError) as error:
+        raise Refusal(f"{path.name} is damaged. Download it again.") from error
+    return folder / NAME
+
+
+def _write(path: Path, chunks: Iterable[bytes]) -> Path:
+    """Renamed when whole, so that an interrupted run leaves no file that looks finished."""
+    unfinished = path.with_name(f"{path.name}.part")
+    try:
+        with unfinished.open("wb") as file:
+            file.writelines(chunks)
+        unfinished.replace(path)
+    finally:
+        unfinished.unlink(missing_ok=True)
+    return path
