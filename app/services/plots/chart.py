@@ -74,4 +74,4 @@ def thin(*columns: Floats, most: int = MOST_POINTS) -> Ints:
 
 
 def thinning_note(shown: int, total: int) -> str:
-    return f"{shown:,} of {total:,} samples drawn, extremes included" if shown < total else ""
+    return f"{shown:,} of {total:,} samples drawn" if shown < total else ""

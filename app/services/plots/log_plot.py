@@ -49,6 +49,7 @@ class Track(BaseModel):
 
     kind: Literal["curves", "classes", "shares", "image"] = "curves"
     title: str = ""
+    width: float = Field(1, description="Relative to other tracks of its kind.")
     traces: list[Trace]
     classes: list[ClassStyle] = []
     crossover: tuple[int, int] | None = Field(

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -21,7 +21,9 @@ from app.services.plots.scales import fit_scales, scaled_trace
 from app.services.plots.styles import PREDICTED, Styles, codes_of
 
 _FIRST = ("Gamma", "Borehole", "Correction", "Resistivity", "Porosity", "Photoelectric", "Sonic")
+_FLAG = "#b0306a"
 _MOST_TRACES = 3
+_EXTRAPOLATED = {1: "Extrapolated"}
 _CROSSOVER = ("Bulk Density", "Neutron Porosity")
 
 
@@ -73,7 +75,14 @@ class Panel:
             self._add_prediction(measured, predicted[0], band)
         if shares := roles.pop("probability", None):
             self._add_shares(shares, predicted[0].curve if predicted else shares[0].curve)
+        for source in roles.pop("confidence", []):
+            trace = self._trace(source)
+            trace.name, trace.colour, trace.standard = "Confidence", "#7a6a58", True
+            self.tracks.append(Track(title=trace.name, traces=[trace]))
+        flags = roles.pop("extrapolation", [])
         self.add_standard(source for rest in roles.values() for source in rest)
+        for dataset, curve in flags:
+            self._add_classes(Source(dataset, replace(curve, name="Extrap.", labels=_EXTRAPOLATED)))
 
     def finish(self, depth_unit: str, zone_set: str | None = None) -> WellPanel:
         depths = [
@@ -131,7 +140,7 @@ class Panel:
             low, high = (source.curve.values for source in band)
             sides = {"name": "P10–P90", "style": "band", "values": low, "upper": high}
             traces.insert(1, main.model_copy(update=sides))
-        self.tracks.append(Track(title=main.name, traces=traces))
+        self.tracks.append(Track(title=main.name, traces=traces, width=1.7))
 
     def _add_image(self, bins: Sequence[Source]) -> None:
         traces = [self._trace(source) for source in bins]
@@ -142,15 +151,15 @@ class Panel:
     def _add_classes(self, source: Source) -> None:
         curve, trace = source.curve, self._trace(source)
         codes = codes_of(trace.values)
+        track = Track(kind="classes", traces=[trace], classes=self.styles.of_curve(curve, codes))
         if curve.family == "Flag" and set(codes) <= {0, 1}:
-            name = curve.labels.get(1, curve.name)
-            classes = [ClassStyle(code=1, name=name, colour="#882255")]
-        else:
-            classes = self.styles.of_curve(curve, codes)
-        self.tracks.append(Track(kind="classes", traces=[trace], classes=classes))
+            # With the zeros gone, even one raised sample colours its row of pixels.
+            trace.values, track.width = np.where(trace.values == 1, 1, np.nan), 0.7
+            track.classes = [ClassStyle(code=1, name=curve.labels.get(1, curve.name), colour=_FLAG)]
+        self.tracks.append(track)
 
     def _add_shares(self, sources: list[Source], predicted: Curve) -> None:
-        codes = [int(source.curve.origin["class"]) for source in sources]
+        codes = [int(source.curve.origin["code"]) for source in sources]
         classes = self.styles.of_curve(predicted, codes)
         traces = [self._trace(source) for source in sources]
         for trace, style in zip(traces, classes, strict=True):

@@ -125,7 +125,14 @@ function colourBar(axis, { min, max }, theme) {
   };
 }
 
-export function chartOption(chart, theme, highlighted) {
+/** The 1:1 line runs at 45 degrees only in a square. */
+function squared(grid, { width, height }, em) {
+  const spare = (width - height - 1.8 * em) / 2;
+  if (spare > 0) return { ...grid, left: grid.left + spare, right: grid.right + spare };
+  return { ...grid, top: grid.top - spare, bottom: grid.bottom - spare };
+}
+
+export function chartOption(chart, theme, size, highlighted) {
   const em = theme.size;
   const all = (key) => chart.series.map((series) => series[key] ?? []);
   const both = chart.guide === "identity" ? [...all("x"), ...all("y")] : null;
@@ -150,14 +157,15 @@ export function chartOption(chart, theme, highlighted) {
   };
   if (chart.guide) series.push(guideSeries(chart.guide, x, theme));
   const dotted = chart.series.some(({ kind }) => kind === "points");
+  const grid = {
+    left: 2, right: 1.2 * em, bottom: 2, top: (legend || shades ? 2.2 : 0.7) * em,
+    outerBoundsMode: "same", outerBoundsContain: "all",
+  };
   return {
     series,
     xAxis: axisOption(chart.x, x, theme),
     yAxis: axisOption(chart.y, y, theme),
-    grid: {
-      left: 2, right: 1.2 * em, bottom: 2, top: (legend || shades ? 2.2 : 0.7) * em,
-      outerBoundsMode: "same", outerBoundsContain: "all",
-    },
+    grid: both ? squared(grid, size, em) : grid,
     tooltip: { trigger: dotted ? "item" : "axis", valueFormatter: format },
     ...(legend && { legend }),
     ...(shades && { visualMap: colourBar(chart.shade, shades, theme) }),

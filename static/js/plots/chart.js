@@ -61,7 +61,8 @@ export class ChartElement extends PlotElement {
 
   #draw() {
     const { plot, theme } = this;
-    const option = plot.option ?? chartOption(plot, theme, this.#highlighted);
+    const size = { width: this.#chart.getWidth(), height: this.#chart.getHeight() };
+    const option = plot.option ?? chartOption(plot, theme, size, this.#highlighted);
     if (!this.hasAttribute("brush")) return this.#chart.setOption(option, true);
     const brushStyle = { color: "rgba(128, 128, 128, 0.12)", borderColor: theme.text, borderWidth: 1 };
     const brush = { xAxisIndex: 0, yAxisIndex: 0, seriesIndex: [], brushStyle };

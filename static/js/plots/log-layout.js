@@ -36,6 +36,7 @@ export function unpackWells(plot) {
       zones: well.zones ?? [],
       tracks: well.tracks.map((track) => ({
         kind: "curves",
+        width: 1,
         ...track,
         traces: track.traces.map(unpackTrace),
       })),
@@ -49,9 +50,10 @@ export function unpackWells(plot) {
 /** Places everything in a frame of at least `room` by `height` pixels. It may need more width. */
 export function layOut(wells, room, height, em, measure) {
   const tracks = wells.flatMap((well) => well.tracks);
-  const flexible = tracks.filter(({ kind }) => kind !== "classes").length;
+  const widthOf = (some) => some.reduce((sum, { width }) => sum + width, 0);
+  const flexible = widthOf(tracks.filter(({ kind }) => kind !== "classes"));
   const margins = wells.reduce((sum, well) => sum + DEPTH + (well.zones.length && ZONES), 0);
-  const fixed = margins + (tracks.length - flexible) * CLASSES + (wells.length - 1) * GUTTER;
+  const fixed = margins + (widthOf(tracks) - flexible) * CLASSES + (wells.length - 1) * GUTTER;
   const share = Math.min(Math.max(((room - 1) / em - fixed) / flexible, NARROWEST), WIDEST);
 
   let edge = 0;
@@ -64,7 +66,7 @@ export function layOut(wells, room, height, em, measure) {
     const { x } = next(position && GUTTER);
     const depth = next(DEPTH);
     const zones = next(well.zones.length && ZONES);
-    const boxes = well.tracks.map(({ kind }) => next(kind === "classes" ? CLASSES : share));
+    const boxes = well.tracks.map(({ kind, width }) => next(width * (kind === "classes" ? CLASSES : share)));
     return { well, gutter: x, x: depth.x, width: Math.round(edge) - depth.x, depth, zones, boxes };
   });
 

@@ -1,0 +1,97 @@
+"""What a run's report holds."""
+
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from typing import get_args
+
+from app.engine.recipe import Filter, Recipe, Rule, Slot, Step
+from app.logs.refusal import Refusal
+from app.services import runs
+from app.services.context import Context
+from app.services.plots.chart import Chart
+from app.services.plots.log_plot import LogPlot
+from app.services.projects import Project, get_project
+from app.services.results.fit_charts import convergence_charts, explanation_charts
+from app.services.results.logs import plot_result
+from app.services.results.step import ChartKind, Focus, StepView
+
+MOST_TARGETS = 4
+MOST_LOGS = 3
+
+
+@dataclass(frozen=True)
+class Section:
+    """One target in one step."""
+
+    results: StepView
+    charts: list[Chart]
+    logs: list[LogPlot]
+
+
+@dataclass(frozen=True)
+class Report:
+    project: Project
+    run: runs.Run
+    spec: runs.RunSteps
+    sections: list[Section]
+    convergence: list[Chart]
+    explanation: list[Chart]
+
+    @property
+    def recipe(self) -> Recipe:
+        return self.spec.recipe
+
+    def choices(self, step: Step) -> list[tuple[str, str]]:
+        """Each filter and each curve that was picked for a slot, with the datasets that have it."""
+        names = {d.id: f"{well.name} / {d.name}" for well in self.spec.wells for d in well.datasets}
+        entries, having = self.recipe.active(step), defaultdict(list)
+        for entry in entries:
+            picked = (("Curve", f"{c.curve} for {key}") for key, c in entry.curves.items())
+            for choice in (("Filter", in_words(entry.filter or Filter()) or "None"), *picked):
+                having[choice].append(names[entry.dataset_id])
+        return [
+            (label, said if len(some) == len(entries) else f"{said}: in {', '.join(some)}")
+            for (label, said), some in having.items()
+        ]
+
+
+def report(ctx: Context, run_id: str) -> Report:
+    run, spec = runs.get_run(ctx, run_id), runs.run_spec(ctx, run_id)
+    if run.status != "succeeded":
+        raise Refusal(f"Only a run that has succeeded has a report. This one is {run.status}.")
+    firsts = [StepView.of(ctx, run, step, Focus()) for step in run.steps]
+    sections = [
+        _section(replace(first, target=target)) for first in firsts for target in _targets(first)
+    ]
+    found, why = runs.explanation(ctx, run_id), []
+    if found and found.explanation:
+        why = explanation_charts(found.explanation, run.targets, firsts[0].styles)
+    project = get_project(ctx, run.project_id)
+    return Report(project, run, spec, sections, convergence_charts(run.convergence), why)
+
+
+def in_words(part: Filter | Rule) -> str:
+    """A filter as a petrophysicist would write it, without its inactive parts."""
+    if isinstance(part, Rule):
+        value = f"{part.value:.15g}" if isinstance(part.value, float) else f"“{part.value}”"
+        return f"{part.curve} {part.cmp} {part.other or value}" if part.active else ""
+    said = [(each, words) for each in part.rules if part.active and (words := in_words(each))]
+    nested = len(said) > 1
+    return f" {part.op.upper()} ".join(
+        f"({words})" if nested and isinstance(each, Filter) else words for each, words in said
+    )
+
+
+def _targets(first: StepView) -> list[str | None]:
+    """One for each slot: an array's bins share a section."""
+    slots: dict[Slot, str] = {}
+    for name, variable in zip(first.targets, first.model.design.targets, strict=False):
+        slots.setdefault(variable.slot, name)
+    return [*slots.values()][:MOST_TARGETS] or [None]
+
+
+def _section(view: StepView) -> Section:
+    charted = view.run.task == "regression" and view.pooled and view.pooled.rows
+    charts = [view.chart(kind) for kind in get_args(ChartKind)] if charted else []
+    shown = view.datasets[:MOST_LOGS]
+    return Section(view, charts, [plot_result(replace(view, dataset_id=each.id)) for each in shown])

@@ -1,0 +1,203 @@
+"""One step of a run, seen for one target and, if wanted, one dataset."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, NamedTuple, Self
+
+import numpy as np
+from pydantic import BaseModel, Field
+
+from app.engine.model import Model
+from app.engine.recipe import Step
+from app.engine.results import Confusion, Contingency, Ledger, Score, Shift
+from app.engine.scoring.trace import Trace
+from app.logs.curve import Curve
+from app.services import runs
+from app.services.context import Context, NotFound
+from app.services.models import model_in
+from app.services.plots.chart import Axis, Chart, ClassStyle
+from app.services.plots.styles import Styles
+from app.services.results.comparison import Bounds, Comparison
+from app.services.runs.reading import model_blob
+
+ChartKind = Literal["cross-plot", "residuals", "error-curve"]
+
+
+class Focus(BaseModel):
+    target: str = Field("", description="As the scores name it. Left out, the first.")
+    dataset_id: str = Field("", description="Left out, all of the step's.")
+
+
+class SampleChoice(Focus, Bounds):
+    pass
+
+
+class Samples(BaseModel):
+    dataset_id: str
+    rows: int
+    intervals: list[tuple[float, float]] = Field(description="Top and base, in its depth unit.")
+
+
+class Matrix(NamedTuple):
+    """Measured classes down, and predicted ones across. `matches` gives each column's own row."""
+
+    down: str
+    across: str
+    rows: list[ClassStyle]
+    columns: list[ClassStyle]
+    counts: list[list[int]]
+    matches: dict[int, int]
+
+
+class DatasetResult(NamedTuple):
+    id: str
+    name: str
+    ledger: Ledger
+    score: Score | None
+    shift: Shift | None
+    curves: list[str]
+
+
+@dataclass
+class StepView:
+    """`target` is None for clusters, and `dataset_id` for all datasets."""
+
+    ctx: Context
+    run: runs.Run
+    step: Step
+    target: str | None
+    dataset_id: str | None
+
+    @classmethod
+    def open(cls, ctx: Context, run_id: str, step: Step, focus: Focus) -> Self:
+        return cls.of(ctx, runs.get_run(ctx, run_id), step, focus)
+
+    @classmethod
+    def of(cls, ctx: Context, run: runs.Run, step: Step, focus: Focus) -> Self:
+        targets = cls(ctx, run, step, None, None).targets
+        if focus.target and focus.target not in targets:
+            raise NotFound(f"This run's {step.title()} step has no target {focus.target}.")
+        view = cls(
+            ctx, run, step, focus.target or next(iter(targets), None), focus.dataset_id or None
+        )
+        if view.dataset_id and view.dataset_id not in (dataset.id for dataset in view.datasets):
+            raise NotFound(f"This run's {step.title()} step used no dataset {view.dataset_id}.")
+        return view
+
+    @cached_property
+    def targets(self) -> list[str]:
+        """In the order of the model's targets."""
+        named = self.run.pooled(self.step) or [o for o in self.run.outputs if o.step == self.step]
+        return list(dict.fromkeys(each.target for each in named if each.target))
+
+    @property
+    def subject(self) -> str:
+        """The target's curve, which its slot may name only by family."""
+        return self.run.targets[self.position].name if self.run.targets else "Clusters"
+
+    @property
+    def position(self) -> int:
+        return self.targets.index(self.target) if self.target else 0
+
+    @cached_property
+    def ledgers(self) -> list[Ledger]:
+        return [ledger for ledger in self.run.ledgers if ledger.step == self.step]
+
+    @cached_property
+    def _scores(self) -> dict[str | None, Score]:
+        mine = (s for s in self.run.scores if (s.step, s.target) == (self.step, self.target))
+        return {score.dataset_id: score for score in mine}
+
+    @property
+    def pooled(self) -> Score | None:
+        return self._scores.get(None)
+
+    @property
+    def score(self) -> Score | None:
+        return self._scores.get(self.dataset_id)
+
+    @property
+    def zones(self) -> list[Score]:
+        return [s for s in self.run.zone_scores if (s.step, s.target) == (self.step, self.target)]
+
+    @cached_property
+    def datasets(self) -> list[DatasetResult]:
+        """Those that were scored or got curves."""
+        shifts = {shift.dataset_id: shift for shift in self.run.shifts if shift.step == self.step}
+        curves = defaultdict(list)
+        for output in self.run.outputs:
+            if output.step == self.step:
+                curves[output.dataset_id].append(output.curve)
+        found = (
+            DatasetResult(
+                id, f"{ledger.well} / {ledger.dataset}", ledger,
+                self._scores.get(id), shifts.get(id), curves[id],
+            )
+            for id, ledger in {ledger.dataset_id: ledger for ledger in self.ledgers}.items()
+        )  # fmt: skip
+        return [dataset for dataset in found if dataset.score or dataset.curves]
+
+    @property
+    def written(self) -> list[str]:
+        return list(dict.fromkeys(name for dataset in self.datasets for name in dataset.curves))
+
+    @cached_property
+    def styles(self) -> Styles:
+        return Styles.of(self.ctx, self.run.project_id)
+
+    @cached_property
+    def model(self) -> Model:
+        return model_in(self.ctx.store.blobs, model_blob(self.ctx, self.run.id))
+
+    @cached_property
+    def trace(self) -> Trace | None:
+        return runs.load_trace(self.ctx, self.run.id, self.step)
+
+    def matrix(self, table: Confusion | Contingency) -> Matrix:
+        if isinstance(table, Confusion):
+            labels = {each.code: each.label for each in table.classes}
+            classes = self.styles.classes(labels, labels, self.run.targets[0].family)
+            same = {code: code for code in labels}
+            return Matrix("measured", "predicted", classes, classes, table.counts, same)
+        labels = dict(zip(table.facies, table.labels, strict=True))
+        facies = self.styles.classes(labels, labels, None)
+        clusters = self.styles.of_curve(self.clusters(), table.clusters)
+        return Matrix(table.curve, "clusters", facies, clusters, table.counts, table.matches)
+
+    def clusters(self) -> Curve:
+        """A curve without samples that has the clusters' names and colours."""
+        colours = " ".join(f"{code}={colour}" for code, colour in self.model.colours.items())
+        about = {"labels": self.model.clusters, "origin": {"colours": colours}}
+        return Curve("Clusters", np.empty(0), family="Facies", discrete=True, **about)
+
+    def chart(self, kind: ChartKind) -> Chart:
+        if self.run.task != "regression":
+            raise NotFound("Only a regression that has succeeded has this chart.")
+        found = self._comparison
+        draw = {"cross-plot": found.cross_plot, "residuals": found.residuals}
+        return draw.get(kind, found.error_curve)()
+
+    def samples(self, bounds: Bounds) -> list[Samples]:
+        found = self._comparison
+        return [
+            Samples(dataset_id=found.dataset_ids[at], rows=rows, intervals=intervals)
+            for at, (rows, intervals) in found.intervals(found.within(bounds)).items()
+        ]
+
+    @cached_property
+    def _comparison(self) -> Comparison:
+        trace, axis = self.trace, Axis(label="Clusters")
+        if trace is None or (self.dataset_id and self.dataset_id not in trace.dataset_ids):
+            raise NotFound(f"This run's {self.step.title()} step scored no such samples.")
+        if self.run.targets:
+            column = self.run.targets[self.position]
+            axis = Axis(label=column.name, unit=column.unit, log=column.transform == "log10")
+        rows = rows_of(trace, self.dataset_id) if self.dataset_id else slice(None)
+        pair = trace.measured[rows, self.position], trace.predicted[rows, self.position]
+        return Comparison(axis, trace.dataset_ids, trace.dataset[rows], trace.depth[rows], *pair)
+
+
+def rows_of(trace: Trace, dataset_id: str) -> slice:
+    position = trace.dataset_ids.index(dataset_id)
+    return slice(*np.searchsorted(trace.dataset, [position, position + 1]))
