@@ -1,6 +1,7 @@
 """Names of wells and curves: making them safe, distinct and comparable."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Iterable
 from functools import lru_cache
 from itertools import count
@@ -12,7 +13,8 @@ _PLACEHOLDER = re.compile(
 
 
 def tidy(text: str, longest: int = 200) -> str:
-    """One line of printable text."""
+    """One line of printable text, with accents in one form."""
+    text = unicodedata.normalize("NFC", text)
     return re.sub(r"[\s\x00-\x1f\x7f-\x9f\ufeff]+", " ", text).strip()[:longest].rstrip()
 
 

@@ -47,14 +47,17 @@ class ExportChoices(NamedTuple):
 def export_choices(ctx: Context, project_id: str, dataset_ids: Sequence[str]) -> ExportChoices:
     """What there is to choose from among these datasets, or among all if none is named."""
     name = func.coalesce(CurveRow.array, CurveRow.name)
-    datasets = select(DatasetRow.id, WellRow.name, DatasetRow.name).filter_by(project_id=project_id)
+    datasets = select(DatasetRow.id, WellRow.name, DatasetRow.name)
+    datasets = datasets.where(DatasetRow.project_id == project_id)
     curves = select(name, func.count(CurveRow.run_id)).where(CurveRow.project_id == project_id)
     if dataset_ids:
         datasets = datasets.where(DatasetRow.id.in_(dataset_ids))
         curves = curves.where(CurveRow.dataset_id.in_(dataset_ids))
     with ctx.reading() as db:
         db.get_all(DatasetRow, dataset_ids, project_id=project_id)
-        rows = db.session.execute(datasets.join(WellRow).order_by(WellRow.name, DatasetRow.name))
+        rows = db.session.execute(
+            datasets.join(DatasetRow.well).order_by(WellRow.name, DatasetRow.name)
+        )
         labels = {id: f"{well} / {dataset}" for id, well, dataset in rows}
         counted = db.session.execute(curves.group_by(name).order_by(name))
         return ExportChoices(labels, {curve: runs > 0 for curve, runs in counted})

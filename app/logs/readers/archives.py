@@ -1,6 +1,7 @@
 """Zip archives, unpacked one file at a time and within limits."""
 
 import lzma
+import re
 import shutil
 import zipfile
 import zlib
@@ -8,12 +9,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
+from typing import IO
 
 from app.logs.names import tidy
 from app.logs.readers import limits
 from app.logs.refusal import Refusal
 
-_WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
+_FILLED_CELL = re.compile(rb""" r=["']([A-Z]{1,4})(\d{1,10})["'][^>/]{0,100}>""")
 _FAULTS = (
     zipfile.BadZipFile,
     zlib.error,
@@ -26,12 +28,31 @@ _FAULTS = (
 
 
 def is_workbook(path: Path) -> bool:
+    """Whether a zip is an Excel workbook. One too large to be read is refused."""
     with _refusing_damage(), zipfile.ZipFile(path) as archive:
+        if "xl/workbook.xml" not in archive.namelist():
+            return False
         members = archive.infolist()
-    if not _WORKBOOK_PARTS & {member.filename for member in members}:
-        return False
-    limits.check(sum(m.file_size for m in members), limits.WORKBOOK_BYTES, "bytes when unpacked")
+        size = sum(member.file_size for member in members)
+        limits.check(size, limits.WHOLE_BYTES, "bytes when unpacked")
+        for member in members:
+            with archive.open(member) as part:
+                limits.check(_area(part), limits.SHEET_CELLS, "cells from A1 to a sheet's last")
     return True
+
+
+def _area(sheet: IO[bytes]) -> int:
+    """A sheet is read as a full rectangle, so one stray cell far out can use up all memory."""
+    rows, columns, overlap = 0, 0, b""
+    while chunk := sheet.read(2**22):
+        cells, overlap = _FILLED_CELL.findall(overlap + chunk), chunk[-200:]
+        rows = max([rows, *(int(row) for _, row in cells)])
+        columns = max([columns, *map(_column_number, {letters for letters, _ in cells})])
+    return rows * columns
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - ord("@")) * 26**place for place, letter in enumerate(letters[::-1]))
 
 
 def unpack(path: Path) -> Iterator[tuple[str, Path]]:
@@ -65,5 +86,7 @@ def _is_clutter(member: zipfile.ZipInfo) -> bool:
 def _refusing_damage() -> Iterator[None]:
     try:
         yield
+    except Refusal:
+        raise
     except _FAULTS as error:
         raise Refusal(f"The archive cannot be unpacked: {error}.") from error

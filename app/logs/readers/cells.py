@@ -1,7 +1,7 @@
 """Cells of text become a column of numbers, or of classes when they are words."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -13,7 +13,9 @@ from app.logs.arrays import Floats
 from app.logs.curve import Curve
 from app.logs.families import guess_family
 from app.logs.names import tidy
-from app.logs.readers.source import Source
+from app.logs.readers.numbers import quantity
+from app.logs.readers.source import Source, listed
+from app.logs.refusal import Refusal
 
 Strings = Any  # An Arrow array of strings; pyarrow has no type stubs.
 Piece = Floats | Strings
@@ -23,48 +25,9 @@ _MISSING = re.compile(
     r"|#(n/a|div/0!|value!|num!|ref!|name\?)|-(999[.,]25|9{3,5}([.,]0)?)0*",
     re.IGNORECASE,
 )
-_NUMBER = re.compile(r"([<>≤≥]?)=? ?([-+]?[.,]?\d[\d., ']*)([ed][-+]?\d+)? ?%?", re.I | re.ASCII)
-_GROUPED = {
-    mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}([{mark}]\d{{3}})+([^\d{mark}]\d*)?")
-    for mark in (",", ".", " ", "'")
-}
 
 
-def number(cell: str, thousands: str = "") -> float | None:
-    """The number in a cell as people write it, or None. `<0.01` is half the detection limit.
-
-    `thousands` is the mark that groups digits; it settles only cells like 1,200 and 1.200.
-
-    >>> [number(cell) for cell in ("1.200,5", "1,200.5", "2,310", "1.5D+2", "<0.01", "11.04.2019")]
-    [1200.5, 1200.5, 2.31, 150.0, 0.005, None]
-    """
-    match = _NUMBER.fullmatch(tidy(cell).replace("−", "-"))
-    if not match:
-        return None
-    bound, digits, exponent = match[1], match[2].rstrip(), match[3] or ""
-    for mark, grouped in _GROUPED.items():
-        alone = mark in ".," and digits.count(".") + digits.count(",") == 1
-        if (mark == thousands or not alone) and grouped.fullmatch(digits):
-            digits = digits.replace(mark, "")
-            break
-    try:
-        value = float(digits.replace(",", ".") + (exponent and "e" + exponent[1:]))
-    except ValueError:
-        return None
-    return value / 2 if bound in ("<", "≤") and value > 0 else value
-
-
-def decimal_marks(cells: Iterable[str]) -> set[str]:
-    """The marks that some cell can only be using for decimals."""
-    marks = set()
-    for cell in cells:
-        last = re.search(r"([.,])\d+$", cell)
-        if last and number(cell) is not None and not _GROUPED[last[1]].fullmatch(cell):
-            marks.add(last[1])
-    return marks
-
-
-def floats(cells: Strings) -> Floats | None:
+def _floats(cells: Strings) -> Floats | None:
     """The cells as numbers if every one is plainly a number, with NaN for Arrow's nulls."""
     try:
         cast = pc.cast(cells, pa.float64())
@@ -80,9 +43,9 @@ def to_piece(cells: Strings, thousands: str = "") -> Piece:
     plain = pc.if_else(pc.equal(pc.binary_length(cells), 0), None, cells)
     if thousands == "." and pc.any(pc.match_substring(cells, ".")).as_py():
         return cells
-    values = floats(plain)
+    values = _floats(plain)
     if values is None and thousands != ",":
-        values = floats(pc.replace_substring(plain, ",", "."))
+        values = _floats(pc.replace_substring(plain, ",", "."))
     return cells if values is None else values
 
 
@@ -100,20 +63,32 @@ def to_column(
         for word in part.dictionary.to_pylist()
         if not _MISSING.fullmatch(tidy(word or ""))
     }
-    if not text:
-        numbers = {word: n for word in words if (n := number(word, thousands)) is not None}
-        values = _look_up(parts, numbers)
-        strays = sorted(words - numbers.keys())
-        if not strays or _is_measured(heading, values, len(strays)):
-            _note_liberties(source, heading.name, sorted(numbers), strays)
-            percent = any(word.endswith("%") for word in numbers)
-            return replace(heading, samples=values, unit=heading.unit or "%" * percent)
-        if any(isinstance(piece, np.ndarray) for piece in pieces):
-            spelt = [pa.array(p).cast(pa.string()) for p in pieces]
-            return to_column(source, heading, spelt, text=True)
-    # An apostrophe is how a spreadsheet is told that =1+1 is text.
-    labels = {word: re.sub(r"^'(?=[-=+@])", "", tidy(word, 2000)) for word in words}
-    codes = {label: code for code, label in enumerate(sorted(set(labels.values())), 1)}
+    if text:
+        return _to_classes(source, heading, parts, words)
+    found = {word: read for word in words if (read := quantity(word, thousands))}
+    values = _look_up(parts, {word: value for word, (value, _) in found.items()})
+    strays = sorted(words - found.keys())
+    if strays and not _is_measured(heading, values, len(strays)):
+        spelt = [pa.array(p).cast(pa.string()) if isinstance(p, np.ndarray) else p for p in pieces]
+        return to_column(source, heading, spelt, text=True)
+    typed = sorted({unit for _, unit in found.values() if unit})
+    if len(typed) > 1:
+        raise Refusal(f"{heading.name} mixes the units {listed(typed)}. Put it all in one.")
+    _note_liberties(source, heading.name, sorted(found), strays)
+    return replace(heading, samples=values, unit=typed[0] if typed else heading.unit)
+
+
+def _to_classes(source: Source, heading: Curve, parts: Sequence[Piece], words: set[str]) -> Curve:
+    labels: dict[str, str] = {}
+    spellings: dict[str, str] = {}
+    for word in sorted(words, key=lambda word: (word.isupper(), word)):
+        # An apostrophe is how a spreadsheet is told that =1+1 is text.
+        label = re.sub(r"^'(?=[-=+@])", "", tidy(word, 2000))
+        # Shale and SHALE are one class, but short codes such as Sh and SH may be two.
+        labels[word] = spellings.setdefault(label.casefold() if len(label) > 3 else label, label)
+        if labels[word] != label:
+            source.note(f"{heading.name}: texts that differ only in letter case are one class.")
+    codes = {label: code for code, label in enumerate(sorted(spellings.values()), 1)}
     values = _look_up(parts, {word: codes[label] for word, label in labels.items()})
     table = {code: label for label, code in codes.items()}
     return replace(heading, samples=values, discrete=True, text=True, labels=table)

@@ -37,7 +37,7 @@ def to_depths(source: Source, column: Curve, null: float | None = None) -> Curve
     named = _UNIT_IN_NAME.search(column.name)
     unit = source.options.depth_unit or units.canonical(column.unit or (named[1] if named else ""))
     if unit not in units.DEPTH_UNITS:
-        source.note("The depth unit is unknown. Set it on the dataset if it matters.")
+        source.note("The file gives no known depth unit, so it is kept as unknown.")
         unit = ""
     elif unit not in ("m", "ft"):
         usual = "ft" if unit.endswith("in") else "m"

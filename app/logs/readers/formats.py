@@ -66,7 +66,7 @@ def format_of(path: Path) -> Format:
     if _LAS_TITLE.search(head.replace(b"\0", b"")):
         return "las"
     wide = head.startswith((b"\xff\xfe", b"\xfe\xff", b"\0\0\xfe\xff"))
-    return "lis" if not wide and _NOT_TEXT.search(head[:1024]) else "text"
+    return "lis" if not wide and _NOT_TEXT.search(head[:16]) else "text"
 
 
 def _read(source: Source, format: Format) -> None:

@@ -11,7 +11,7 @@ import numpy as np
 from app.logs import units
 from app.logs.curve import Curve
 from app.logs.names import tidy
-from app.logs.readers.cells import number
+from app.logs.readers.numbers import number
 from app.logs.readers.options import ReadOptions
 
 Role = Literal["well", "uwi", "depth", "top", "base", "zone"]
@@ -94,7 +94,7 @@ def named_row(rows: Sequence[Row]) -> int | None:
 def parse_heading(text: str, unit: str = "") -> Curve:
     """Parts `GR [API]` into name and unit, but leaves `RES(16N)` and `T2[1]` whole."""
     name, unit = re.sub(r"^'(?=[-=+@])", "", tidy(text)), re.sub(r"^[(\[](.*)[)\]]$", r"\1", unit)
-    if unit:
+    if units.canonical(unit) and not name.endswith((f"({unit})", f"[{unit}]")):
         return Curve(name, np.empty(0), unit)
     if (match := _BRACKETED.fullmatch(name)) and (match[2] or units.is_known(match[3])):
         name, unit = match[1], match[3]

@@ -11,8 +11,8 @@ from app.logs import units
 from app.logs.curve import Curve
 from app.logs.dataset import DatasetKind, HeaderItem
 from app.logs.names import tidy
-from app.logs.readers.cells import number
 from app.logs.readers.curves import are_codes
+from app.logs.readers.numbers import number
 
 RANGE = ("STRT", "STOP", "STEP", "NULL")
 

@@ -3,7 +3,8 @@
 from app.logs.refusal import Refusal
 
 FILE_BYTES = 4 * 2**30
-WORKBOOK_BYTES = 2**30  # Unpacked. A sheet is read whole.
+WHOLE_BYTES = 2**30  # For what is read in one piece: a workbook, unpacked, or UTF-16 text.
+SHEET_CELLS = 50_000_000
 ARCHIVE_BYTES = 8 * 2**30
 ARCHIVE_FILES = 5_000
 HEADER_BYTES = 4 * 2**20

@@ -8,7 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from app.logs.arrays import Ints
-from app.logs.readers.cells import Strings, number
+from app.logs.readers.cells import Strings
+from app.logs.readers.numbers import number
 from app.logs.readers.text import Block
 from app.logs.refusal import Refusal
 

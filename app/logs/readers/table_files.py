@@ -14,9 +14,10 @@ import pyarrow.compute as pc
 from app.logs.curve import Curve
 from app.logs.readers import limits
 from app.logs.readers.body import SPACES, Layout, read_body, split_rows, without_comments
-from app.logs.readers.cells import decimal_marks, number, to_column, to_piece
+from app.logs.readers.cells import to_column, to_piece
 from app.logs.readers.curves import name_columns
 from app.logs.readers.headings import HEAD_ROWS, Head, Row, find_head, named_row, parse_heading
+from app.logs.readers.numbers import decimal_marks, number
 from app.logs.readers.source import Source, listed
 from app.logs.readers.text import Block, read_blocks
 from app.logs.refusal import Refusal
@@ -88,7 +89,7 @@ def _thousands(source: Source, rows: Sequence[Row], delimiter: str) -> str:
             f"{unsure} could have a decimal comma or a thousands separator. Set the decimal mark.",
             field="decimal",
         )
-    return ""
+    return "," if delimiter == "," and not marks else ""
 
 
 def _name(source: Source, head: Head) -> Head:
@@ -107,9 +108,8 @@ def workbook_tables(source: Source, *, preview: bool = False) -> Iterator[Table]
         if wanted and wanted not in names:
             raise Refusal(f"There is no sheet {wanted}, only {listed(names)}.", field="sheet")
         for name in [wanted] if wanted else names:
-            cells = workbook.get_sheet_by_name(name).to_python(
-                nrows=_PREVIEW_ROWS if preview else None
-            )
+            sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
+            cells = sheet.to_python(nrows=_PREVIEW_ROWS if preview else None)
             if cells:
                 table = _sheet_table(source, name, cells)
                 # Among several sheets, one called 15-9-19 A is a well and one called Run 2 is not.

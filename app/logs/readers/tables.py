@@ -1,5 +1,6 @@
 """Turns a table of one well or many into logs, core, intervals or zones."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -17,6 +18,7 @@ from app.logs.readers.plans import Plan, plan_table
 from app.logs.readers.source import Source, listed
 from app.logs.refusal import Refusal
 
+_TOTAL = re.compile(r"((grand )?totals?|sum|mean|average):?", re.IGNORECASE)
 _KINDS = {"core": "core plugs", "intervals": "described intervals", "tops": "tops"}
 
 
@@ -34,6 +36,7 @@ def add_table(source: Source, title: str, columns: Sequence[Curve], well: str = 
     if plan.kind != "log" and not source.options.kind:
         source.note(f"The table was taken to hold {_KINDS[plan.kind]}.")
     depth = to_depths(source, plan.depth)
+    _drop_totals(source, depth, columns)
     base = plan.base and to_depths(
         source, replace(plan.base, unit=plan.base.unit or plan.depth.unit or depth.unit)
     )
@@ -59,6 +62,14 @@ def add_table(source: Source, title: str, columns: Sequence[Curve], well: str = 
         dataset = Dataset(tidy(title), name, taken[0], taken[1:], plan.kind, uwi)
         source.reading.datasets.append(dataset)
         limits.check(len(source.reading.datasets), limits.DATASETS, "datasets")
+
+
+def _drop_totals(source: Source, depth: Curve, columns: Sequence[Curve]) -> None:
+    """A last row that sums the others has a number under the depths, but it is no depth."""
+    for row in np.flatnonzero(~np.isnan(depth.values))[-1:]:
+        if any(column.text and _TOTAL.fullmatch(_label(column, row)) for column in columns):
+            depth.values[row] = np.nan
+            source.note("The last row was taken for totals.")
 
 
 def _wells(source: Source, plan: Plan, stated: str) -> Iterator[tuple[str, str, Selection]]:

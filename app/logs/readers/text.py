@@ -39,6 +39,7 @@ def _cut(source: Source) -> Iterator[bytes]:
     size = source.path.stat().st_size
     with source.path.open("rb") as file:
         if b"\0" in file.peek()[:4]:  # Wide characters cannot be cut at a line feed's byte.
+            limits.check(size, limits.WHOLE_BYTES, "bytes of UTF-16 text")
             yield file.read()
         while raw := file.read(_BLOCK_BYTES):
             rest = file.readline(limits.LINE_BYTES)

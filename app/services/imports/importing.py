@@ -109,7 +109,7 @@ def _stage(
             progress = monitor.part(0, 0.6, "Reading").progress
             reading = read_file(path, options, name=name, aliases=aliases, progress=progress)
         except Refusal as refusal:
-            return StagedFile(name, options, refusal=f"{name}: {refusal}")
+            return StagedFile(name, options, refusal=tidy(f"{name}: {refusal}", 2000))
         blob = blobs.put_file(path)
     storing, datasets = monitor.part(0.6, 1, "Storing"), []
     for dataset in reading.datasets:

@@ -4,7 +4,7 @@ import { api } from "../api.js";
 import { formOf } from "./sending.js";
 
 const TEXT = /\.(csv|tsv|txt|dat|asc|prn)$/i;
-const PACKED = /\.(xls[xmb]?|ods|parquet|pq)$/i;
+const PACKED = /\.(xls[xm]?|parquet|pq)$/i;
 const HEAD_BYTES = 2 ** 19;
 const COLUMN_FIELDS = { well_column: "One well", depth_column: "Choose", base_column: "Automatic", name_column: "Automatic" };
 
@@ -23,7 +23,10 @@ export class Preview {
 
   constructor(project, file, form) {
     Object.assign(this, { project, file, form });
-    form.addEventListener("change", ({ target }) => this.#correct(target));
+    form.addEventListener("change", ({ target }) => target.name && this.#correct(target));
+    form.addEventListener("input", ({ target: { dataset, value } }) => {
+      if (dataset.column) this.options.units[dataset.column] = value;
+    });
   }
 
   /** Asks how the file would be read now. False if it turns out to hold no table. */
@@ -38,14 +41,11 @@ export class Preview {
     return true;
   }
 
-  #correct(control) {
-    const { name, value, dataset } = control;
-    if (dataset.column) this.options.units[dataset.column] = value;
-    else if (name === "sheet") this.options = { units: {}, sheet: value || null };
+  #correct({ name, value }) {
+    if (name === "sheet") this.options = { units: {}, sheet: value || null };
     else this.options[name] = value || (name === "well_column" ? "" : null);
     if (name === "well_column") delete this.options.well;
-    // Drawing the table again would take the focus from the next unit.
-    if (!dataset.column) this.load();
+    this.load();
   }
 
   #show(tables) {
@@ -55,7 +55,9 @@ export class Preview {
     if (!this.options.sheet) this.#sheets = tables.map(({ sheet }) => sheet);
     fill(elements.sheet, "All sheets", this.#sheets, this.options.sheet);
     for (const [field, none] of Object.entries(COLUMN_FIELDS)) fill(elements[field], none, names, table[field]);
-    for (const field of ["kind", "well", "depth_unit"]) elements[field].value = table[field] ?? "";
+    for (const field of ["kind", "well", "depth_unit"]) {
+      if (!elements[field].matches("input:focus")) elements[field].value = table[field] ?? "";
+    }
 
     const one = tables.length === 1;
     const shown = {
@@ -87,16 +89,18 @@ export class Preview {
       }));
     const unit = ({ name, unit }) => {
       if (chosen.includes(name)) return "";
-      const input = element("input", { value: unit, placeholder: "Unit", ariaLabel: `Unit of ${name}`, maxLength: 40 });
+      const input = element("input", { value: this.options.units[name] ?? unit, placeholder: "Unit", ariaLabel: `Unit of ${name}`, maxLength: 40 });
       input.setAttribute("list", "files-units");
       input.dataset.column = name;
       return input;
     };
     const rows = table.columns[0].cells.map((_, at) => row("td", ({ cells }) => cells[at]));
+    const typingIn = this.form.querySelector("[data-column]:focus")?.dataset.column;
     this.form.querySelector("table").replaceChildren(
       element("thead", {}, row("th", ({ name }) => name)),
       element("tbody", {}, ...(table.kind === "tops" ? [] : [row("td", unit)]), ...rows),
     );
+    if (typingIn) this.form.querySelector(`[data-column="${CSS.escape(typingIn)}"]`)?.focus();
   }
 
   #refuse(reason) {

@@ -1,0 +1,119 @@
+import zipfile
+
+import lasio
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.checks import assert_accessible
+from tests.logs.made_up import las
+
+PLUGS = "Plug report\n\nLevel;PHI;KH\n1200,1;21,5;<0,01\n1200,45;18;35,2\n1201,3;9,5;0,4\n"
+DROP = """([name, text]) => {
+  const dataTransfer = new DataTransfer();
+  dataTransfer.items.add(new File([text], name));
+  const drop = new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true });
+  document.querySelector("file-drop").parentElement.dispatchEvent(drop);
+}"""
+
+
+@pytest.fixture
+def project(server):
+    return server.http.post("/projects", json={"name": "Heron"}).json()["id"]
+
+
+def choose(page, files):
+    page.get_by_role("button", name="Import", exact=True).click()
+    page.wait_for_selector("file-import:defined")
+    page.get_by_label("Well files", exact=True).set_input_files(
+        [
+            {"name": n, "mimeType": "text/plain", "buffer": text.encode()}
+            for n, text in files.items()
+        ]
+    )
+
+
+def row(page, name):
+    return page.locator(".files-list > li").filter(has=page.get_by_text(name, exact=True))
+
+
+def test_files_are_imported_corrected_and_reported(page, server, project):
+    page.goto(f"/projects/{project}/wells")
+    choose(page, {"heron.las": las(), "short.las": las(rows="1200 41"), "plugs.csv": PLUGS})
+    expect(row(page, "heron.las")).to_contain_text("Added 1 dataset to 1 well.")
+    expect(row(page, "short.las")).to_contain_text("2 values where 3 are expected")
+
+    plugs = row(page, "plugs.csv")
+    expect(plugs.get_by_role("alert")).to_contain_text("named like a depth")
+    plugs.get_by_label("Depth column").select_option("Level")
+    expect(plugs.get_by_label("Holds")).to_have_value("core")
+    plugs.get_by_label("Depth unit").select_option("m")
+    plugs.get_by_role("combobox", name="Well", exact=True).fill("heron-4")
+    plugs.get_by_role("combobox", name="Well", exact=True).blur()
+    expect(plugs).not_to_contain_text("after the file")
+    plugs.get_by_label("Unit of PHI").fill("%")
+    assert_accessible(page)
+    plugs.get_by_role("button", name="Import", exact=True).click()
+    expect(plugs).to_contain_text("heron-4 joined the well HERON 4.")
+    expect(page.locator("file-import output")).to_have_text("2 of 3 imported, 1 refused")
+    page.get_by_role("button", name="Done").click()
+    expect(page.get_by_role("link", name="plugs")).to_be_visible()
+    _, core = server.http.get(f"/projects/{project}/datasets").json()["items"]
+    assert (core["kind"], core["depth_unit"], core["curves"][0]["unit"]) == ("core", "m", "%")
+
+    page.get_by_role("link", name="Import reports").click()
+    page.locator("tr", has_text="plugs.csv").locator("summary").click()
+    expect(page.get_by_text("half the detection limit")).to_be_visible()
+    assert_accessible(page)
+
+
+def test_a_dropped_file_is_imported_and_its_odd_curve_given_a_family(page, server, project):
+    page.goto(f"/projects/{project}/wells")
+    page.wait_for_selector("file-drop:defined", state="attached")
+    page.evaluate(DROP, ["heron.las", las(curves="DEPT.M ODD.G/CC <b>.")])
+    expect(row(page, "heron.las")).to_contain_text("Imported")
+    page.goto(f"/projects/{project}/families")
+    expect(page.get_by_text("In no family: <b>, ODD.")).to_be_visible()
+    page.get_by_label("Curve name").fill("odd")
+    page.get_by_role("combobox", name="Family").select_option("Bulk Density")
+    page.get_by_role("button", name="Add alias").click()
+    expect(page.get_by_text("In no family: <b>.")).to_be_visible()
+    assert_accessible(page)
+    page.get_by_role("button", name="Remove ODD").click()
+    expect(page.get_by_role("button", name="Remove ODD")).to_have_count(0)
+
+
+def test_a_large_file_is_imported_as_a_run_and_a_waiting_one_can_be_cancelled(
+    page, server, project
+):
+    held = []
+    page.route("**/imports/jobs", lambda route: held.append(route))
+    page.goto(f"/projects/{project}/wells")
+    padding = ("#" + " " * 999 + "\n") * 21_000
+    choose(page, {"large.las": las() + padding, "next.las": las(well="TERN 1")})
+    page.get_by_role("button", name="Cancel next.las").click()
+    page.unroute("**/imports/jobs")
+    expect(page.locator("file-import output")).to_have_text("1 of 2 imported, 1 cancelled")
+    wells = server.http.get(f"/projects/{project}/wells").json()["items"]
+    assert [well["name"] for well in wells] == ["HERON 4"]
+    assert "Import large.las" in server.http.get("/jobs").text
+
+
+def test_chosen_curves_of_chosen_wells_come_as_a_zip(page, demo):
+    page.goto(f"/projects/{demo['id']}/wells")
+    page.get_by_role("button", name="Export").click()
+    page.wait_for_selector("file-export:defined dataset-picker:defined")
+    datasets, curves = (page.get_by_role("group", name=name) for name in ("Datasets", "Curves"))
+    datasets.get_by_role("button", name="None").click()
+    submit = page.locator("file-export").get_by_role("button", name="Export")
+    submit.click()
+    expect(page.get_by_text("Choose at least one dataset")).to_be_visible()
+    for well in ("SYN-01", "SYN-02"):
+        datasets.get_by_label(f"{well} / Logs").check()
+    curves.get_by_role("button", name="None").click()
+    curves.get_by_label("GR", exact=True).check()
+    assert_accessible(page)
+    with page.expect_download() as download:
+        submit.click()
+    with zipfile.ZipFile(download.value.path()) as archive:
+        assert archive.namelist() == ["SYN-01_Logs.las", "SYN-02_Logs.las"]
+        assert lasio.read(archive.read("SYN-02_Logs.las").decode()).keys() == ["DEPT", "GR"]

@@ -1,0 +1,100 @@
+import numpy as np
+import pytest
+
+from app.logs import units
+from app.logs.curve import Curve
+from app.logs.families import FAMILIES, guess_family, in_logarithms, unit_of
+from app.logs.names import well_key
+from app.logs.refusal import Refusal
+
+
+def curve(name, unit, *values):
+    values = np.array(values, float)
+    family = guess_family(name, unit, values)
+    return Curve(name, values, unit, family=family and family.name)
+
+
+@pytest.mark.parametrize(
+    ("name", "unit", "median", "family", "real_unit"),
+    [
+        ("RHOB", "K/M3", 2550, "Bulk Density", "kg/m3"),
+        ("ZDEN", "", 2550, "Bulk Density", "kg/m3"),
+        ("DRHO", "G/C3", 2.2, "Bulk Density", "g/cm3"),
+        ("DRHO", "G/C3", 0.02, "Density Correction", "g/cm3"),
+        ("NPHI", "LPU", 24, "Neutron Porosity", "%"),
+        ("NPHI", "V/V", 24, "Neutron Porosity", "%"),
+        ("NPHI", "%", 0.24, "Neutron Porosity", "v/v"),
+        ("nphi_lim", "_", 0.24, "Neutron Porosity", "v/v"),
+        ("NPHI", "CPS", 900, "Neutron Counts", "cps"),
+        ("CAL1", "", 216, "Caliper", "mm"),
+        ("DT", "", 290, "Compressional Slowness", "us/m"),
+        ("DT_SHEAR", "USEC/F", 150, "Shear Slowness", "us/ft"),
+        ("KLOGH", "MD", 30, "Permeability", "mD"),
+        ("GR_FLAG", "", 1, "Flag", ""),
+        ("XYZ", "OHMM", 3, "Other Resistivity", "ohm.m"),
+        ("POTA", "gAPI", 30, None, "gAPI"),
+        ("RHOB", "", 77, None, ""),
+    ],
+)
+def test_name_unit_and_values_decide_together(name, unit, median, family, real_unit):
+    found = curve(name, unit, median, median, median, np.nan)
+    assert (found.family, unit_of(found)) == (family, real_unit)
+
+
+def test_spikes_and_tight_rock_do_not_change_a_scale():
+    assert unit_of(curve("NPHI", "v/v", 0.2, 0.25, 177)) == "v/v"
+    assert unit_of(curve("CPOR", "%", 0.4, 0.8, 0.9, 3.1)) == "%"
+
+
+def test_an_alias_has_the_last_word():
+    assert guess_family("gr", "API", aliases={"GR": "Caliper"}).name == "Caliper"
+
+
+def test_logarithms_are_told_from_values_that_only_sound_like_them():
+    assert in_logarithms(curve("LOG_RT", "", 0.3, 1.2))
+    assert in_logarithms(curve("RT", "log10(ohm.m)", 0.3, 1.2))
+    assert in_logarithms(curve("PERM", "", -2, -1.5, 0.3, 2))
+    assert not in_logarithms(curve("KLOGH", "mD", 0.3, 1.2))
+    assert not in_logarithms(curve("RT", "ohm.m", -1, -1, 0.3, 2))
+
+
+@pytest.mark.parametrize(
+    ("value", "source", "target", "expected"),
+    [
+        (2650, "K/M3", "g/cc", 2.65),
+        (35, "PU", "DECP", 0.35),
+        (1000, "F", "M", 304.8),
+        (100, "US/M", "usec/ft", 30.48),
+        (254, "MM", "inches", 10),
+        (212, "DEGF", "°C", 100),
+        (1, "D", "MD", 1000),
+        (7, "Odd", "ODD", 7),
+    ],
+)
+def test_conversion(value, source, target, expected):
+    assert units.convert(np.array([value]), source, target)[0] == pytest.approx(expected, rel=1e-13)
+
+
+@pytest.mark.parametrize(
+    ("source", "target"), [("cps", "v/v"), ("gAPI", "%"), ("", "m"), ("x", "y")]
+)
+def test_what_cannot_be_converted_is_refused(source, target):
+    with pytest.raises(Refusal, match="cannot be converted"):
+        units.conversion(source, target)
+
+
+def test_the_catalogues_agree_with_themselves():
+    for name, unit in units.UNITS.items():
+        assert {units.canonical(spelling) for spelling in (name, *unit.get("spelt", ()))} == {name}
+    for family in FAMILIES.values():
+        assert family.unit in units.UNITS
+        assert all(units.conversion(unit, family.unit).scale > 0 for unit in family.other_units)
+        assert not family.logarithmic or min(family.display) > 0
+        assert guess_family(family.mnemonics.split()[0], family.unit) is family
+
+
+def test_a_wellbore_has_one_key_and_its_neighbours_others():
+    for spellings in (["15/9-19 SR", "NO_15/9-19_SR", "no 15/9-19sr"], ["F/3-2", "F03-02"]):
+        assert len(set(map(well_key, spellings))) == 1
+    neighbours = ["15/9-19", "15/9-19 A", "1/59-19", "15/91-9", "0071", "71"]
+    assert len(set(map(well_key, neighbours))) == len(neighbours)
