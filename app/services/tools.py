@@ -152,6 +152,8 @@ def prepared(ctx: Context, project_id: str, request: ToolRequest) -> CurveTool |
     """The request's tool, checked, and with all that it needs from beyond the well it is given."""
     with ctx.reading("editor") as db:
         db.get_all(DatasetRow, request.dataset_ids, project_id=project_id)
+        if request.key_dataset_id is not None:
+            db.get(DatasetRow, request.key_dataset_id, project_id=project_id)
     if not request.dataset_ids:
         raise Refusal("Choose at least one well.", field="dataset_ids")
     tool = request.tool
