@@ -21,24 +21,23 @@ def project(server):
     return server.http.post("/projects", json={"name": "Heron"}).json()["id"]
 
 
-def choose(page, files):
+def choose(page, folder, files):
+    for name, text in files.items():
+        (folder / name).write_text(text)
     page.get_by_role("button", name="Import", exact=True).click()
     page.wait_for_selector("file-import:defined")
-    page.get_by_label("Well files", exact=True).set_input_files(
-        [
-            {"name": n, "mimeType": "text/plain", "buffer": text.encode()}
-            for n, text in files.items()
-        ]
-    )
+    page.get_by_label("Well files", exact=True).set_input_files([folder / name for name in files])
 
 
 def row(page, name):
     return page.locator(".files-list > li").filter(has=page.get_by_text(name, exact=True))
 
 
-def test_files_are_imported_corrected_and_reported(page, server, project):
+def test_files_are_imported_corrected_and_reported(page, server, project, tmp_path):
     page.goto(f"/projects/{project}/wells")
-    choose(page, {"heron.las": las(), "short.las": las(rows="1200 41"), "plugs.csv": PLUGS})
+    choose(
+        page, tmp_path, {"heron.las": las(), "short.las": las(rows="1200 41"), "plugs.csv": PLUGS}
+    )
     expect(row(page, "heron.las")).to_contain_text("Added 1 dataset to 1 well.")
     expect(row(page, "short.las")).to_contain_text("2 values where 3 are expected")
 
@@ -83,13 +82,13 @@ def test_a_dropped_file_is_imported_and_its_odd_curve_given_a_family(page, serve
 
 
 def test_a_large_file_is_imported_as_a_run_and_a_waiting_one_can_be_cancelled(
-    page, server, project
+    page, server, project, tmp_path
 ):
     held = []
     page.route("**/imports/jobs", lambda route: held.append(route))
     page.goto(f"/projects/{project}/wells")
     padding = ("#" + " " * 999 + "\n") * 21_000
-    choose(page, {"large.las": las() + padding, "next.las": las(well="TERN 1")})
+    choose(page, tmp_path, {"large.las": las() + padding, "next.las": las(well="TERN 1")})
     page.get_by_role("button", name="Cancel next.las").click()
     page.unroute("**/imports/jobs")
     expect(page.locator("file-import output")).to_have_text("1 of 2 imported, 1 cancelled")

@@ -2,7 +2,7 @@
 
 import re
 import zipfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from app.logs.dataset import Dataset
@@ -35,11 +35,15 @@ def file_stem(dataset: Dataset) -> str:
     return name if well.casefold() in name.casefold() else f"{well}_{name}"
 
 
-def write_zip(datasets: Sequence[Dataset], format: str) -> Iterator[bytes]:
-    """A file for each dataset. Only one dataset's samples are in memory at a time."""
+def write_zip(
+    datasets: Sequence[Dataset], format: str, extra: Mapping[str, bytes] | None = None
+) -> Iterator[bytes]:
+    """The `extra` files, then one for each dataset. One dataset is in memory at a time."""
     outlet = _Outlet()
     method = zipfile.ZIP_DEFLATED if format in ("las", "csv") else zipfile.ZIP_STORED
     with zipfile.ZipFile(outlet, "w", method, compresslevel=1) as archive:
+        for name, content in (extra or {}).items():
+            archive.writestr(name, content)
         for stem, dataset in zip(distinct(map(file_stem, datasets)), datasets, strict=True):
             huge = dataset.rows * (len(dataset.curves) + 1) > 2**26
             with archive.open(f"{stem}.{format}", "w", force_zip64=huge) as member:

@@ -127,7 +127,7 @@ class FileImport extends HTMLElement {
       ...others.map((state) => `${this.#in(state).length} ${state}`),
     ].join(", ");
     stop.hidden = !working;
-    Object.assign(tables, { hidden: previews < 2, textContent: `Import all ${previews} tables` });
+    Object.assign(tables, { hidden: !previews, textContent: previews > 1 ? `Import all ${previews} tables` : "Import the table" });
     Object.assign(done, { hidden: working + previews > 0, className: "primary" });
     // The control that had the focus may just have gone.
     if (!done.hidden && this.isConnected && !document.activeElement.closest("file-import :not([hidden])")) done.focus();
