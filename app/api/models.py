@@ -3,15 +3,22 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Response, UploadFile
+from pydantic import Field
 
 from app.engine.tree_outline import Outline
 from app.http.dependencies import Ctx
 from app.http.downloads import download
-from app.services import models
+from app.logs.refusal import Refusal
+from app.services import models, runs
+from app.services.fields import Request
 from app.services.models import ModelChange, ModelDetails, ModelSearch, ModelView
 from app.services.paging import Page
 
 router = APIRouter(tags=["Models"])
+
+
+class Datasets(Request):
+    dataset_ids: list[str] = Field(max_length=10_000)
 
 
 @router.get("/projects/{project_id}/models")
@@ -42,6 +49,14 @@ def rename_model(ctx: Ctx, model_id: str, body: ModelChange) -> ModelView:
 def delete_model(ctx: Ctx, model_id: str) -> None:
     """Its runs and the curves that it predicted stay."""
     models.delete_model(ctx, model_id)
+
+
+@router.post("/models/{model_id}/runs", status_code=202)
+def apply_model(ctx: Ctx, model_id: str, body: Datasets) -> runs.Run:
+    """Predicts in these datasets, without retraining."""
+    if not body.dataset_ids:
+        raise Refusal("Choose at least one well.", field="dataset_ids")
+    return runs.apply(ctx, model_id, body.dataset_ids)
 
 
 @router.get("/models/{model_id}/file", response_class=Response)

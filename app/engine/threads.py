@@ -73,7 +73,11 @@ def side_by_side(
     if min(threads, len(items)) <= 1:
         yield from map(work, items)
         return
-    with ThreadPoolExecutor(threads) as pool:
+    pool = ThreadPoolExecutor(
+        threads, initializer=_allowed.set, initargs=(max(threads // len(items), 1),)
+    )
+    # threadpoolctl heeds only the first thread to set a limit, so the pool's own could set none.
+    with serial_algebra, pool:
         yield from pool.map(work, items)
 
 
