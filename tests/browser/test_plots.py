@@ -10,11 +10,13 @@ RED_ROWS = """([count, gap, spike]) => {
   const depths = Float64Array.from({ length: count }, (_, i) => i / 100);
   const values = depths.map((_, i) => (i >= gap[0] && i < gap[1] ? NaN : i === spike ? 0.95 : 0.2));
   const trace = { name: "X", values, left: 0, right: 1, colour: "#ff0000" };
-  log.plot = { depth_unit: "m", wells: [{ id: "a", name: "A", depths: [depths], tracks: [{ traces: [trace] }] }] };
+  const well = { id: "a", name: "A", depths: [depths], tracks: [{ traces: [trace] }] };
+  log.plot = { depth_unit: "m", wells: [well] };
   const { top, bottom, panels: [{ boxes: [box] }] } = log.layout;
   const context = log.shadowRoot.querySelector("canvas").getContext("2d");
   const rows = (from, to) => Array.from({ length: bottom - top }, (_, row) => {
-    const pixels = context.getImageData(box.x + from * box.width, top + row, (to - from) * box.width, 1).data;
+    const [x, width] = [box.x + from * box.width, (to - from) * box.width];
+    const pixels = context.getImageData(x, top + row, width, 1).data;
     return pixels.some((red, at) => at % 4 === 0 && red - pixels[at + 1] > 60);
   });
   return { line: rows(0, 0.5), spike: rows(0.85, 1) };

@@ -76,3 +76,4 @@ class LogPlot(BaseModel):
     depth_unit: str
     wells: list[WellPanel]
     flatten: str | None = Field(None, description="The zone whose top is drawn level.")
+    view: tuple[float, float] | None = Field(None, description="The top and base to show first.")

@@ -1,10 +1,11 @@
 """What a run's report holds."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import get_args
 
-from app.engine.recipe import Filter, Recipe, Rule, Slot, Step
+from app.engine.recipe import Filter, Recipe, Rule, Slot
 from app.logs.refusal import Refusal
 from app.services import runs
 from app.services.context import Context
@@ -27,6 +28,21 @@ class Section:
     charts: list[Chart]
     logs: list[LogPlot]
 
+    def choices(self) -> list[tuple[str, str]]:
+        """Each filter and each set of curves that was read, with the datasets that have it."""
+        view, having = self.results, defaultdict(list)
+        filters = {entry.dataset_id: entry.filter for entry in view.spec.recipe.active(view.step)}
+        for dataset in view.datasets:
+            read = (curve.array or curve.name for _, curve in view.binding(dataset.id).sources)
+            having["Curves", ", ".join(dict.fromkeys(read))].append(dataset.name)
+            having["Filter", in_words(filters[dataset.id] or Filter()) or "None"].append(
+                dataset.name
+            )
+        return [
+            (label, said if len(some) == len(view.datasets) else f"{said}: in {', '.join(some)}")
+            for (label, said), some in sorted(having.items())
+        ]
+
 
 @dataclass(frozen=True)
 class Report:
@@ -40,19 +56,6 @@ class Report:
     @property
     def recipe(self) -> Recipe:
         return self.spec.recipe
-
-    def choices(self, step: Step) -> list[tuple[str, str]]:
-        """Each filter and each curve that was picked for a slot, with the datasets that have it."""
-        names = {d.id: f"{well.name} / {d.name}" for well in self.spec.wells for d in well.datasets}
-        entries, having = self.recipe.active(step), defaultdict(list)
-        for entry in entries:
-            picked = (("Curve", f"{c.curve} for {key}") for key, c in entry.curves.items())
-            for choice in (("Filter", in_words(entry.filter or Filter()) or "None"), *picked):
-                having[choice].append(names[entry.dataset_id])
-        return [
-            (label, said if len(some) == len(entries) else f"{said}: in {', '.join(some)}")
-            for (label, said), some in having.items()
-        ]
 
 
 def report(ctx: Context, run_id: str) -> Report:
@@ -82,7 +85,7 @@ def in_words(part: Filter | Rule) -> str:
     )
 
 
-def _targets(first: StepView) -> list[str | None]:
+def _targets(first: StepView) -> Sequence[str | None]:
     """One for each slot: an array's bins share a section."""
     slots: dict[Slot, str] = {}
     for name, variable in zip(first.targets, first.model.design.targets, strict=False):
@@ -94,4 +97,4 @@ def _section(view: StepView) -> Section:
     charted = view.run.task == "regression" and view.pooled and view.pooled.rows
     charts = [view.chart(kind) for kind in get_args(ChartKind)] if charted else []
     shown = view.datasets[:MOST_LOGS]
-    return Section(view, charts, [plot_result(replace(view, dataset_id=each.id)) for each in shown])
+    return Section(view, charts, [plot_result(view, each.id) for each in shown])

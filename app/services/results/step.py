@@ -1,7 +1,7 @@
 """One step of a run, seen for one target and, if wanted, one dataset."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, NamedTuple, Self
 
@@ -11,6 +11,7 @@ from pydantic import BaseModel, Field
 from app.engine.model import Model
 from app.engine.recipe import Step
 from app.engine.results import Confusion, Contingency, Ledger, Score, Shift
+from app.engine.samples.binding import Binding, bind
 from app.engine.scoring.trace import Trace
 from app.logs.curve import Curve
 from app.services import runs
@@ -88,8 +89,9 @@ class StepView:
     @cached_property
     def targets(self) -> list[str]:
         """In the order of the model's targets."""
-        named = self.run.pooled(self.step) or [o for o in self.run.outputs if o.step == self.step]
-        return list(dict.fromkeys(each.target for each in named if each.target))
+        scored = [score.target for score in self.run.pooled(self.step)]
+        written = (output.target for output in self.run.outputs if output.step == self.step)
+        return list(dict.fromkeys(filter(None, scored or written)))
 
     @property
     def subject(self) -> str:
@@ -106,8 +108,10 @@ class StepView:
 
     @cached_property
     def _scores(self) -> dict[str | None, Score]:
-        mine = (s for s in self.run.scores if (s.step, s.target) == (self.step, self.target))
-        return {score.dataset_id: score for score in mine}
+        return {score.dataset_id: score for score in self._mine(self.run.scores)}
+
+    def _mine(self, scores: list[Score]) -> list[Score]:
+        return [s for s in scores if (s.step, s.target) == (self.step, self.target)]
 
     @property
     def pooled(self) -> Score | None:
@@ -119,7 +123,11 @@ class StepView:
 
     @property
     def zones(self) -> list[Score]:
-        return [s for s in self.run.zone_scores if (s.step, s.target) == (self.step, self.target)]
+        return self._mine(self.run.zone_scores)
+
+    @property
+    def wells(self) -> list[Score]:
+        return self._mine(self.run.well_scores)
 
     @cached_property
     def datasets(self) -> list[DatasetResult]:
@@ -147,8 +155,19 @@ class StepView:
         return Styles.of(self.ctx, self.run.project_id)
 
     @cached_property
+    def spec(self) -> runs.RunSteps:
+        return runs.run_spec(self.ctx, self.run.id)
+
+    @cached_property
     def model(self) -> Model:
         return model_in(self.ctx.store.blobs, model_blob(self.ctx, self.run.id))
+
+    def binding(self, dataset_id: str) -> Binding:
+        """The curves that the step read in one of its `datasets`, as they were then."""
+        entry = next(e for e in self.spec.recipe.active(self.step) if e.dataset_id == dataset_id)
+        stored = next(w for w in self.spec.wells if any(d.id == dataset_id for d in w.datasets))
+        well = self.model.equip(entry, stored.open(self.ctx.store.blobs))
+        return bind(self.model.design, self.step, entry, well)
 
     @cached_property
     def trace(self) -> Trace | None:
@@ -165,11 +184,16 @@ class StepView:
         clusters = self.styles.of_curve(self.clusters(), table.clusters)
         return Matrix(table.curve, "clusters", facies, clusters, table.counts, table.matches)
 
+    def labels(self) -> dict[int, str]:
+        """The target's classes, with any that only the scored wells have."""
+        scored = self.pooled.confusion.classes if self.pooled and self.pooled.confusion else []
+        return self.run.targets[self.position].labels | {each.code: each.label for each in scored}
+
     def clusters(self) -> Curve:
         """A curve without samples that has the clusters' names and colours."""
         colours = " ".join(f"{code}={colour}" for code, colour in self.model.colours.items())
-        about = {"labels": self.model.clusters, "origin": {"colours": colours}}
-        return Curve("Clusters", np.empty(0), family="Facies", discrete=True, **about)
+        blank = Curve("Clusters", np.empty(0), family="Facies", discrete=True)
+        return replace(blank, labels=self.model.clusters, origin={"colours": colours})
 
     def chart(self, kind: ChartKind) -> Chart:
         if self.run.task != "regression":

@@ -1,6 +1,7 @@
 // Puts a Chart, and the page's theme, in ECharts' terms.
 
-import { clamp, extent, format, roundStep } from "./numbers.js";
+import { axisOption, limits, titled } from "./chart-axes.js";
+import { clamp, format } from "./numbers.js";
 import { ink, ramp } from "./theme.js";
 
 const SHADES = 16;
@@ -34,39 +35,6 @@ export function themeOption(theme) {
 
 /** The ramp, less the end that would vanish into the page. */
 const shadeOf = (share, theme) => ramp(theme.dark ? 0.2 + 0.8 * share : 0.95 * share);
-
-const titled = ({ label, unit }) => (unit ? `${label} (${unit})` : label);
-
-/** Round limits that take in the values. */
-function limits(axis, arrays) {
-  let [low, high] = extent(axis.log ? arrays.map((values) => values.filter((v) => v > 0)) : arrays);
-  if (low > high) [low, high] = [1, 1];
-  if (axis.log) {
-    if (high / low < 5) return { min: axis.min ?? low / 1.1, max: axis.max ?? high * 1.1 };
-    const min = axis.min ?? 10 ** Math.floor(Math.log10(low));
-    return { min, max: axis.max ?? 10 ** Math.ceil(Math.log10(high)) };
-  }
-  if (low === high) [low, high] = [low - 0.5, high + 0.5];
-  const step = roundStep((high - low) / 16);
-  return {
-    min: axis.min ?? Math.floor(low / step) * step,
-    max: axis.max ?? Math.ceil(high / step) * step,
-  };
-}
-
-function axisOption(axis, range, theme) {
-  const common = { name: titled(axis), nameLocation: "middle", inverse: axis.reverse };
-  if (axis.categories) {
-    const axisLabel = { interval: 0, width: 11 * theme.size, overflow: "truncate" };
-    return { ...common, type: "category", data: axis.categories, axisLabel };
-  }
-  // An end that falls between two ticks would crowd its neighbour's label.
-  const step = roundStep((range.max - range.min) / 9);
-  const onTick = (value) => axis.log || Math.abs(value / step - Math.round(value / step)) < 1e-6;
-  const axisLabel = { formatter: format, showMinLabel: onTick(range.min), showMaxLabel: onTick(range.max) };
-  const ticks = axis.log ? { type: "log" } : { type: "value", minInterval: step, maxInterval: step };
-  return { ...common, ...range, ...ticks, nameGap: 2.1 * theme.size, axisLabel };
-}
 
 /** Points go in one series per colour, which ECharts draws far faster than a colour per point. */
 function pointSeries(series, chart, theme, shading, highlighted) {
@@ -157,14 +125,15 @@ export function chartOption(chart, theme, size, highlighted) {
   };
   if (chart.guide) series.push(guideSeries(chart.guide, x, theme));
   const dotted = chart.series.some(({ kind }) => kind === "points");
+  const side = Math.min(size.width, size.height);
   const grid = {
     left: 2, right: 1.2 * em, bottom: 2, top: (legend || shades ? 2.2 : 0.7) * em,
     outerBoundsMode: "same", outerBoundsContain: "all",
   };
   return {
     series,
-    xAxis: axisOption(chart.x, x, theme),
-    yAxis: axisOption(chart.y, y, theme),
+    xAxis: axisOption(chart.x, x, (both ? side : size.width) / (4.5 * em), theme),
+    yAxis: axisOption(chart.y, y, both ? side / (4.5 * em) : size.height / (3 * em), theme),
     grid: both ? squared(grid, size, em) : grid,
     tooltip: { trigger: dotted ? "item" : "axis", valueFormatter: format },
     ...(legend && { legend }),

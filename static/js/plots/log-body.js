@@ -94,13 +94,16 @@ function highlight(context, panel, rows, intervals, theme) {
     const [first, last] = [top, base].map((depth) => Math.floor((depth - rows.top) / rows.thickness));
     if (last >= 0) marked.fill(1, Math.max(first, 0), last + 1);
   }
-  marked.forEach((on, row) => {
-    context.fillStyle = on ? theme.accent : theme.surface;
-    context.globalAlpha = on ? 0.14 : 0.6;
-    rows.fill(context, row, panel.zones.x + panel.zones.width, panel.x + panel.width);
-    context.globalAlpha = 1;
-    if (on) rows.fill(context, row, panel.x + 1, panel.x + 7);
+  const cover = (wanted, colour, alpha, { x, width }) => {
+    Object.assign(context, { fillStyle: colour, globalAlpha: alpha });
+    marked.forEach((on, row) => on === wanted && rows.fill(context, row, x, x + width));
+  };
+  // A tint would change the colours of classes, so those only fade.
+  panel.well.tracks.forEach(({ kind }, at) => {
+    cover(0, theme.surface, kind === "curves" ? 0.35 : 0.65, panel.boxes[at]);
+    if (kind === "curves") cover(1, theme.accent, 0.22, panel.boxes[at]);
   });
+  cover(1, theme.accent, 1, { x: panel.x + 1, width: 6 });
 }
 
 function legend(context, { layout, theme, scroll }) {

@@ -47,19 +47,21 @@ export function unpackWells(plot) {
   });
 }
 
-/** Places everything in a frame of at least `room` by `height` pixels. It may need more width. */
-export function layOut(wells, room, height, em, measure) {
+/** Places everything in `room` by `height` pixels. Unless it may `squeeze`, it can be wider. */
+export function layOut(wells, { room, height, squeeze }, em, measure) {
   const tracks = wells.flatMap((well) => well.tracks);
   const widthOf = (some) => some.reduce((sum, { width }) => sum + width, 0);
   const flexible = widthOf(tracks.filter(({ kind }) => kind !== "classes"));
   const margins = wells.reduce((sum, well) => sum + DEPTH + (well.zones.length && ZONES), 0);
   const fixed = margins + (widthOf(tracks) - flexible) * CLASSES + (wells.length - 1) * GUTTER;
   const share = Math.min(Math.max(((room - 1) / em - fixed) / flexible, NARROWEST), WIDEST);
+  const needed = (fixed + share * flexible) * em;
+  const unit = squeeze ? Math.min(em, (em * (room - 1)) / needed) : em;
 
   let edge = 0;
   const next = (size) => {
     const x = Math.round(edge);
-    edge += size * em;
+    edge += size * unit;
     return { x, width: Math.round(edge) - x };
   };
   const panels = wells.map((well, position) => {

@@ -87,7 +87,7 @@ function line(context, { index, values, style }, xOf, rows) {
     else if (joined(i + 1)) context.moveTo(x, y);
     else context.fillRect(x - 1, y - 1, 2, 2);
   }
-  context.lineJoin = "bevel";
+  Object.assign(context, { lineJoin: "bevel", lineWidth: 1.2 });
   context.setLineDash(style === "dashed" ? [4, 3] : []);
   context.stroke();
 }

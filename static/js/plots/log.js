@@ -50,12 +50,17 @@ export class LogElement extends PlotElement {
     const measure = (text) => context.measureText(text).width;
     // Twice, as the first may add or remove a scroll bar.
     for (let pass = 0; pass < 2; pass++) {
-      const { clientWidth, clientHeight } = scroller;
-      this.layout = layOut(this.wells, clientWidth, clientHeight, this.theme.size, measure);
+      const frame = { room: scroller.clientWidth, height: scroller.clientHeight, squeeze: this.#printed };
+      this.layout = layOut(this.wells, frame, this.theme.size, measure);
       this.$(".spacer").style.width = `${this.layout.width}px`;
     }
     this.#bodyStale = true;
     this.#paint();
+  }
+
+  /** With the `printed` attribute it never scrolls sideways, and is sharp enough for paper. */
+  get #printed() {
+    return this.hasAttribute("printed");
   }
 
   #take(plot) {
@@ -63,7 +68,10 @@ export class LogElement extends PlotElement {
     const [top, base] = extent(this.wells.map((well) => [well.top - well.shift, well.base - well.shift]));
     const whole = { top, base: Math.max(base, top + 1) };
     // The zoom outlives a change of curves.
-    if (whole.top !== this.#whole?.top || whole.base !== this.#whole.base) this.view = whole;
+    if (whole.top !== this.#whole?.top || whole.base !== this.#whole.base) {
+      const [from, to] = plot.view ?? [whole.top, whole.base];
+      this.view = { top: Math.max(from, whole.top), base: Math.min(to, whole.base) };
+    }
     this.#whole = whole;
     const names = plot.wells.map(({ name }) => name).join(", ");
     this.$(".title").textContent = plot.flatten ? `Logs, flattened on ${plot.flatten}` : "Logs";
@@ -170,7 +178,7 @@ export class LogElement extends PlotElement {
     cancelAnimationFrame(this.#frame);
     this.#frame = 0;
     const { scrollLeft, clientWidth } = this.$(".scroller");
-    const scene = this.#scene(Math.round(scrollLeft), clientWidth, devicePixelRatio);
+    const scene = this.#scene(Math.round(scrollLeft), clientWidth, this.#printed ? 3 : devicePixelRatio);
     if (this.#bodyStale) {
       paintBody(this.#clear(this.$(".body"), scene), scene);
       this.$("option").textContent = `1:${Number(this.scale.toPrecision(2))}`;

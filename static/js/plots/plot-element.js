@@ -28,6 +28,15 @@ sheet.replaceSync(`
   @media print { button, select, .hint { display: none; } }
 `);
 
+export function saveImage(canvas, title) {
+  const download = `${title.replace(/[^\p{L}\p{N}-]+/gu, " ").trim() || "Plot"}.png`;
+  canvas.toBlob((blob) => {
+    const href = URL.createObjectURL(blob);
+    Object.assign(document.createElement("a"), { href, download }).click();
+    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  });
+}
+
 /** A subclass has `render(plot, fresh)` and `image()`. `fresh` is false for a mere redraw. */
 export class PlotElement extends HTMLElement {
   static observedAttributes = ["src", "plot"];
@@ -47,7 +56,9 @@ export class PlotElement extends HTMLElement {
         <button type="button" class="save" title="Save as a PNG image">Save image</button>
       </div>
       <div class="stage">${stage}<p class="fill message" role="status"></p></div>`;
-    this.$(".save").addEventListener("click", () => this.#save());
+    this.$(".save").addEventListener("click", () => {
+      if (this.#plot) saveImage(this.image(), this.$(".title").textContent);
+    });
     // A page's own script may have set the property before this element was defined.
     if (Object.hasOwn(this, "plot")) {
       const { plot } = this;
@@ -126,15 +137,5 @@ export class PlotElement extends HTMLElement {
       return signal.aborted || this.say("The server did not answer. Reload the page to try again.");
     }
     this.plot = answer;
-  }
-
-  #save() {
-    if (!this.#plot) return;
-    const name = this.$(".title").textContent.replace(/[^\p{L}\p{N}-]+/gu, " ").trim() || "plot";
-    this.image().toBlob((blob) => {
-      const href = URL.createObjectURL(blob);
-      Object.assign(document.createElement("a"), { href, download: `${name}.png` }).click();
-      setTimeout(() => URL.revokeObjectURL(href), 60_000);
-    });
   }
 }
