@@ -4,11 +4,10 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from glob import glob
 from pathlib import Path
 from typing import Literal
 
-from pydantic import ValidationError, field_validator
+from pydantic import Field, ValidationError, field_validator
 
 from app.engine.recipe import STEPS, Entry, Part, Recipe
 from app.engine.samples.slots import Wells, by_dataset
@@ -32,18 +31,18 @@ class CurveFacts(Part):
     family: str | None = None
     discrete: bool = False
     array: str | None = None
-    origin: dict[str, str] = {}
+    origin: dict[str, str] = Field({})
 
 
 class WellFile(Part):
     path: str
     options: ReadOptions = ReadOptions()
     dataset: str | None = None
-    curves: dict[str, CurveFacts] = {}
+    curves: dict[str, CurveFacts] = Field({})
 
 
 class ExperimentFile(Recipe):
-    """A `dataset_id` is a path from the file's folder, with `*` for many or `#WELL` for one well.
+    """A `dataset_id` is a path from this file's folder. It may have `*`, or end in `#WELL`.
 
     `files` adds files that only lend curves or tops, and corrects how any file is read.
     """
@@ -51,8 +50,8 @@ class ExperimentFile(Recipe):
     format: Literal["wirelearn-experiment"] = "wirelearn-experiment"
     version: int = VERSION
     name: str = "Experiment"
-    files: list[WellFile] = []
-    zones: list[Zone] = []
+    files: list[WellFile] = Field([])
+    zones: list[Zone] = Field([])
 
     @field_validator("version")
     @classmethod
@@ -88,7 +87,9 @@ class FileWells:
             for path in self._matching(file.path):
                 if path not in self._datasets:
                     self._read(path, file)
-        steps = {step: [*self._entries(experiment.active(step))] for step in STEPS}
+        steps: dict[str, list[Entry]] = {
+            step: [*self._entries(experiment.active(step))] for step in STEPS
+        }
         self.recipe: Recipe = experiment.model_copy(update=steps)
 
     @property
@@ -105,18 +106,17 @@ class FileWells:
 
     def _split(self, dataset_id: str) -> tuple[str, str]:
         path, _, well = dataset_id.rpartition("#")
-        return (
-            (dataset_id, "")
-            if not path or glob(dataset_id, root_dir=self._folder)
-            else (path, well)
-        )
+        is_path = not path or (self._folder / dataset_id).is_file()
+        return (dataset_id, "") if is_path else (path, well)
 
     def _matching(self, pattern: str) -> list[str]:
-        exact = (self._folder / pattern).is_file()
-        found = [pattern] if exact else sorted(glob(pattern, root_dir=self._folder))
+        path = Path(pattern)
+        if (self._folder / path).is_file():
+            return [path.as_posix()]
+        found = sorted((self._folder / path.parent).glob(path.name)) if path.name else []
         if not found:
-            raise Refusal(f"There is no file {pattern} beside the experiment file.")
-        return [Path(path).as_posix() for path in found]
+            raise Refusal(f"There is no file {self._folder / path}.")
+        return [(path.parent / file.name).as_posix() for file in found]
 
     def _read(self, path: str, file: WellFile) -> None:
         self.paths[path] = self._folder / path

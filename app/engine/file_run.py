@@ -4,7 +4,7 @@ import shutil
 import zipfile
 import zlib
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -18,8 +18,9 @@ from app.engine.recipe import Step
 from app.engine.results import Results
 from app.engine.samples.design import check_complete
 from app.engine.samples.slots import dataset_of
-from app.engine.spool import Spool
+from app.engine.spool import Spool, write_whole
 from app.engine.training import train
+from app.engine.versions import versions
 from app.logs.curve import Curve
 from app.logs.names import distinct
 from app.logs.refusal import Refusal
@@ -29,7 +30,7 @@ MODEL, RESULTS = "model.wlmodel", "results.json"
 
 
 def run_file(path: Path, out: Path, format: str, monitor: Monitor) -> tuple[Results, list[Path]]:
-    """`path` is an experiment file, or a zip of one with its wells. Returns the files written too."""
+    """The results and the files written. `path` may be a zip of an experiment and its wells."""
     with TemporaryDirectory() as scratch:
         if zipfile.is_zipfile(path):
             path = _unpacked(path, Path(scratch, "files"))
@@ -46,7 +47,10 @@ def run_file(path: Path, out: Path, format: str, monitor: Monitor) -> tuple[Resu
             raise Refusal(f"{clash} is one of the well files. Choose another folder to write to.")
 
         trained = train(recipe, wells, monitor=monitor.part(0.05, 0.8))
-        model, reports = trained.model, [Results(warnings=field.notes), trained.results]
+        model, reports = (
+            trained.model,
+            [Results(warnings=field.notes, versions=versions()), trained.results],
+        )
         made: dict[str, list[Curve]] = defaultdict(list)
 
         def keep(dataset_id: str, curves: Sequence[Curve]) -> None:
@@ -67,12 +71,12 @@ def run_file(path: Path, out: Path, format: str, monitor: Monitor) -> tuple[Resu
         monitor.progress(0.9, "Writing")
         out.mkdir(parents=True, exist_ok=True)
         written = [
-            _write(file, FORMATS[format].write(replace(d, curves=(*d.curves, *made[d.id]))))
+            write_whole(file, FORMATS[format].write(replace(d, curves=(*d.curves, *made[d.id]))))
             for d, file in zip(datasets, files, strict=True)
             if made[d.id]
         ]
-        written.append(_write(out / MODEL, [dump_model(model)]))
-        written.append(_write(out / RESULTS, [results.model_dump_json(indent=1).encode()]))
+        written.append(write_whole(out / MODEL, [dump_model(model)]))
+        written.append(write_whole(out / RESULTS, [results.model_dump_json(indent=1).encode()]))
     return results, written
 
 
@@ -87,15 +91,3 @@ def _unpacked(path: Path, folder: Path) -> Path:
     except (zipfile.BadZipFile, zlib.error, RuntimeError) as error:
         raise Refusal(f"{path.name} is damaged. Download it again.") from error
     return folder / NAME
-
-
-def _write(path: Path, chunks: Iterable[bytes]) -> Path:
-    """Renamed when whole, so that an interrupted run leaves no file that looks finished."""
-    unfinished = path.with_name(f"{path.name}.part")
-    try:
-        with unfinished.open("wb") as file:
-            file.writelines(chunks)
-        unfinished.replace(path)
-    finally:
-        unfinished.unlink(missing_ok=True)
-    return path

@@ -146,6 +146,8 @@ class Results(BaseModel, frozen=True):
 
     warnings: list[str] = []
     scores: list[Score] = []
+    well_scores: list[Score] = []
+    """Of the wells that have several datasets; any other well's is its dataset's."""
     zone_scores: list[Score] = []
     outputs: list[OutputCurve] = []
     ledgers: list[Ledger] = []
@@ -153,6 +155,8 @@ class Results(BaseModel, frozen=True):
     folds: list[list[str]] = []
     """The wells, or the depth block, that each fold held out."""
     findings: Findings | None = None
+    versions: dict[str, str] | None = None
+    """Of the software that made the results."""
     plotted: str | None = None
     """Which fit the convergence plot follows, and on which wells it is validated."""
 

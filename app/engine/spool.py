@@ -1,5 +1,6 @@
-"""Samples set aside on disk, so that a field read from files need not fit in memory."""
+"""The disk, as runs with no server use it."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -10,6 +11,8 @@ from app.logs.curve import Curve, Deferred
 
 
 class Spool:
+    """Sets samples aside, so that a field read from files need not fit in memory."""
+
     def __init__(self, path: Path) -> None:
         self._path = path
 
@@ -21,3 +24,15 @@ class Spool:
             file.write(values.data)
         read = partial(np.fromfile, self._path, np.float64, len(values), offset=offset)
         return replace(curve, samples=Deferred(read, curve.count))
+
+
+def write_whole(path: Path, chunks: Iterable[bytes]) -> Path:
+    """Renamed when whole, so that an interrupted run leaves no file that looks finished."""
+    unfinished = path.with_name(f"{path.name}.part")
+    try:
+        with unfinished.open("wb") as file:
+            file.writelines(chunks)
+        unfinished.replace(path)
+    finally:
+        unfinished.unlink(missing_ok=True)
+    return path

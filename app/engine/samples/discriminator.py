@@ -4,6 +4,7 @@ import operator
 from dataclasses import replace
 
 import numpy as np
+from pydantic import FiniteFloat, TypeAdapter, ValidationError
 
 from app.engine.recipe import Filter, Rule
 from app.engine.samples.alignment import Frame
@@ -16,6 +17,7 @@ from app.logs.refusal import Refusal
 from app.logs.units import convert, convertible
 from app.logs.well import Well
 
+_NUMBER = TypeAdapter(FiniteFloat)
 _COMPARISONS = {
     "<": operator.lt,
     "<=": operator.le,
@@ -71,8 +73,8 @@ def _number(rule: Rule, curve: Curve) -> Floats:
             # A class that this well lacks equals none of its samples.
             return np.array(np.inf if code is None else code)
     try:
-        number = np.array(rule.value, float)
-    except ValueError:
+        number = np.array(_NUMBER.validate_python(rule.value))
+    except ValidationError:
         raise Refusal(f"In the filter, {written} is no number or class of {curve.name}.") from None
     return _in_unit_of(curve, number, rule.unit or "", f"a value in {rule.unit}")
 

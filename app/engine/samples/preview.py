@@ -4,7 +4,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from app.engine.recipe import Entry, Recipe, Step
+from app.engine.recipe import Entry, Recipe, Slot, Step
 from app.engine.results import ClassCount, Ledger
 from app.engine.samples.alignment import Frame
 from app.engine.samples.design import Design
@@ -17,7 +17,7 @@ from app.logs.well import Well
 
 
 def ledger(recipe: Recipe, step: Step, entry: Entry, well: Well) -> Ledger:
-    """Never refuses: `problem` says what is wrong. Classes are counted before lumping."""
+    """Never refuses: `problem` says what is wrong."""
     try:
         return _drawn(recipe, step, entry, well)
     except Refusal as refusal:
@@ -38,14 +38,13 @@ def _drawn(recipe: Recipe, step: Step, entry: Entry, well: Well) -> Ledger:
     algorithm = recipe.algorithm
     bears_gaps = algorithm is not None and algorithm.takes_whole_wells
 
-    def to_read(is_target: bool) -> list[object]:
+    def to_read(is_target: bool) -> list[Slot]:
         wanted = [offer for offer in offers if offer.is_target == is_target]
         met = [offer for offer in wanted if offer.sources]
         optional = bears_gaps or (is_target and step == "verify")
         return [offer.slot for offer in (met if optional and met else wanted)]
 
-    unlumped = recipe.preparation.model_copy(update={"lumping": {}})
-    changes = {"targets": to_read(True), "inputs": to_read(False), "preparation": unlumped}
+    changes = {"targets": to_read(True), "inputs": to_read(False)}
     design = Design.of(recipe.model_copy(update=changes), [entry], {entry.dataset_id: well})
     sample = draw(design, step, entry, well, recipe.intervals.of(step))
     classes = []

@@ -76,13 +76,16 @@ class Scorer:
             ]
 
         dataset = trace.dataset[scored]
-        well = np.unique(np.array(wells, str), return_inverse=True)[1][dataset]
+        names, well_of, datasets = np.unique(wells, return_inverse=True, return_counts=True)
+        well = well_of[dataset]
+        by_well = scores(well, [{"well": name} for name in names]) if datasets.max() > 1 else []
         spread = bootstrap(tally, well, self.seed)
         pool = {"explanation": self.explanation + spread.explanation, "interval": spread.intervals}
         pooled = scores(np.zeros_like(dataset), [pool | {"headline": self._headline(target)}])
         zones = scores(trace.zone[scored] + 1, [{"zone": zone} for zone in (None, *trace.zones)])
         return Results(
             scores=pooled + scores(dataset, _places(trace, wells)),
+            well_scores=[score for at, score in enumerate(by_well) if datasets[at] > 1],
             zone_scores=[score for score in zones[1:] if score.rows],
         )
 

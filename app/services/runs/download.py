@@ -19,7 +19,7 @@ from app.services.loading import load_datasets
 def experiment_file(
     ctx: Context, experiment_id: str, *, draft: bool
 ) -> tuple[str, Iterator[bytes]]:
-    """The file's name and content. Earlier results are left out, unless the experiment uses them."""
+    """The file's name and content. Earlier results are left out, unless they are used."""
     experiment = get_experiment(ctx, experiment_id, draft=draft)
     check_complete(experiment)
     entries = [(step, entry) for step in STEPS for entry in experiment.active(step)]

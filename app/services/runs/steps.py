@@ -18,6 +18,7 @@ from app.engine.samples.table import nothing_usable
 from app.engine.scoring.trace import Trace
 from app.engine.training import train
 from app.engine.tuning.standing import standing_of
+from app.engine.versions import versions
 from app.services.jobs import Job, Work
 from app.services.loading import StoredWell
 from app.services.models import add_model, model_in
@@ -70,7 +71,10 @@ class RunSteps(Job, frozen=True):
         blob, model, standing = self.model_blob, None, None
         if blob:
             model = model_in(blobs, blob)
-        done, traces = [Staged(results=Results(warnings=list(self.warnings)))], {}
+        done, traces = (
+            [Staged(results=Results(warnings=list(self.warnings), versions=versions()))],
+            {},
+        )
         if "train" in self.steps:
             monitor = self._monitor(work, "train")
             trained = train(recipe, wells, monitor=monitor, threads=work.threads, previous=model)

@@ -1,0 +1,17 @@
+"""The software that a result depends on."""
+
+import platform
+from contextlib import suppress
+from functools import cache
+from importlib.metadata import PackageNotFoundError, version
+
+_PACKAGES = "wirelearn", "numpy", "scipy", "scikit-learn", "xgboost", "xgboost-cpu", "numba"
+
+
+@cache
+def versions() -> dict[str, str]:
+    found = {"python": platform.python_version()}
+    for package in _PACKAGES:
+        with suppress(PackageNotFoundError):  # XGBoost is installed under one of its two names.
+            found[package] = version(package)
+    return found
