@@ -26,7 +26,7 @@ TRAINING_ROWS = 20_000
 def bands(
     target: str, inputs: Sequence[str], known: list[Dataset], unseen: list[Dataset], kind: str
 ) -> Iterator[tuple[float, float, float]]:
-    """For each unseen well: the coverage, and the interval scores of our band and a constant one."""
+    """By unseen well: the coverage, and the interval scores of our band and a constant one."""
     recipe = recipe_of([target], inputs, known, 7, kind=kind)
     recipe = recipe.model_copy(update={"preparation": Preparation(max_rows=TRAINING_ROWS)})
     trained = train(recipe, wells_of(known))

@@ -16,7 +16,7 @@ from app.engine.results import Dependence, Explanation, Importance
 from app.engine.rows import Rows
 from app.engine.samples.design import check_complete, slots_of
 from app.engine.samples.slots import Wells
-from app.engine.samples.table import Piece, SampleTable
+from app.engine.samples.table import SampleTable, TableWriter
 from app.engine.samples.variable import Variable
 from app.engine.scoring.folds import make_folds
 from app.engine.training import training_table
@@ -74,14 +74,14 @@ def explain_model(
 
 
 def _verify_table(model: Model, recipe: Recipe, wells: Wells) -> SampleTable | None:
-    pieces = []
+    writer = TableWriter(model.design, recipe.active("verify"), wells)
     for entry in recipe.active("verify"):
         with suppress(Refusal):
             well = wells[entry.dataset_id]
             sample = model.sample("verify", entry, well, recipe.intervals.verify)
             if (new := sample.usable & ~model.trained_on(well, sample.metres)).any():
-                pieces.append(Piece.of(sample, new, every_row=model.design.whole_wells))
-    return SampleTable.joining(model.design, pieces) if pieces else None
+                writer.add(sample, new)
+    return writer.table() if writer.ledgers else None
 
 
 def _refitted(

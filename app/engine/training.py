@@ -16,7 +16,7 @@ from app.engine.results import Results
 from app.engine.samples.design import Design, check_complete
 from app.engine.samples.sample import draw
 from app.engine.samples.slots import Wells
-from app.engine.samples.table import Piece, SampleTable, build_table
+from app.engine.samples.table import SampleTable, TableWriter, build_table
 from app.engine.scoring.folds import Folds, make_folds
 from app.engine.scoring.trace import Trace
 from app.engine.threads import allowed
@@ -133,13 +133,14 @@ def _check(algorithm: Algorithm, whole: Training) -> None:
 def _verify_rows(recipe: Recipe, table: SampleTable, wells: Wells) -> SampleTable | None:
     """Some rows of wells that are in Verify and not in Train."""
     blind = [e for e in recipe.active("verify") if wells[e.dataset_id].name not in table.rows.wells]
-    pieces = []
-    for entry in blind[:WATCHED_DATASETS]:
+    blind = blind[:WATCHED_DATASETS]
+    writer = TableWriter(table.design, blind, wells)
+    for entry in blind:
         with suppress(Refusal):  # Verify itself says what is wrong.
             well, interval = wells[entry.dataset_id], recipe.intervals.verify
             sample = draw(table.design, "verify", entry, well, interval).checked()
-            pieces.append(Piece.of(sample, sample.usable))
-    return SampleTable.joining(table.design, pieces) if pieces else None
+            writer.add(sample, sample.usable)
+    return writer.table() if writer.ledgers else None
 
 
 def _clusters(design: Design, fit: Fit, whole: Training) -> range:

@@ -1,7 +1,9 @@
 """A design's variables tied to the curves of one well, and the depths on which they meet."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 from app.engine.recipe import Entry, Step
 from app.engine.samples.design import Design, slots_of
@@ -50,7 +52,9 @@ def bind(design: Design, step: Step, entry: Entry, well: Well) -> Binding:
     frame = next((dataset for dataset in choices if dataset.kind != "intervals"), own)
 
     def bound(variables: Sequence[Variable], supplies: Sequence[Supply]) -> list[Bound]:
-        return [pair for supply in supplies for pair in _pairs(variables, supply, frame, well)]
+        by_slot = groupby(variables, lambda variable: variable.slot.key)
+        pairs = zip(by_slot, supplies, strict=True)
+        return [pair for (_, own), supply in pairs for pair in _pairs([*own], supply, frame, well)]
 
     return Binding(well, own, frame, bound(design.inputs, inputs), bound(design.answers, answers))
 
@@ -62,7 +66,10 @@ def repeats(design: Design, step: Step, entries: Sequence[Entry], wells: Wells) 
     """
     counted: dict[str, str] = {}
     frames = {}
+    per_well = Counter(wells[entry.dataset_id] for entry in entries)
     for at, entry in enumerate(entries):
+        if per_well[wells[entry.dataset_id]] == 1:
+            continue
         try:
             frames[at] = bind(design, step, entry, wells[entry.dataset_id])
         except Refusal:
@@ -96,11 +103,12 @@ def _pairs(
     variables: Sequence[Variable], supply: Supply, frame: Dataset, well: Well
 ) -> list[Bound]:
     slot, sources = supply.slot, supply.sources
-    mine = [variable for variable in variables if variable.slot == slot]
     if not sources:
-        return [(variable, None) for variable in mine]
+        return [(variable, None) for variable in variables]
     if slot.by in ("depth", "zone") and sources[0].curve not in sources[0].dataset.curves:
         sources = laid_on(slot, frame, well)
-    if len(sources) != len(mine):
-        raise Refusal(f"{slot.value} has {len(sources)} bins here and {len(mine)} in training.")
-    return list(zip(mine, sources, strict=True))
+    if len(sources) != len(variables):
+        raise Refusal(
+            f"{slot.value} has {len(sources)} bins here and {len(variables)} in training."
+        )
+    return list(zip(variables, sources, strict=True))

@@ -92,7 +92,7 @@ class Design(BaseModel, frozen=True, extra="forbid"):
 
 
 def slots_of(variables: Iterable[Variable]) -> list[Slot]:
-    return list(dict.fromkeys(variable.slot for variable in variables))
+    return list({variable.slot.key: variable.slot for variable in variables}.values())
 
 
 def check_slots(recipe: Recipe) -> None:

@@ -64,8 +64,10 @@ class Sample:
     def rows(self, which: Mask) -> Rows:
         zone, zones = self.zones()
         zeros = np.zeros(np.count_nonzero(which), np.int64)
+        x = np.empty((len(zeros), len(self.x)))
+        fill(x, self.x, which)
         return Rows(
-            x=stacked(self.x, which),
+            x=x,
             columns=self.design.columns,
             depth=self.metres[which],
             dataset=zeros,
@@ -96,11 +98,9 @@ class Sample:
         return self
 
 
-def stacked(columns: Sequence[Floats], which: Mask) -> Floats:
-    table = np.empty((np.count_nonzero(which), len(columns)))
-    for at, column in enumerate(columns):
-        table[:, at] = column[which]
-    return table
+def fill(table: Floats, columns: Sequence[Floats], which: Mask | slice) -> None:
+    for at in range(table.shape[1]):
+        table[:, at] = columns[at][which]
 
 
 def blank_ledger(step: Step, entry: Entry, well: Well, problem: str | None = None) -> Ledger:

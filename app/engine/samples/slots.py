@@ -80,7 +80,7 @@ def resolve(
 def named(name: str, own: Dataset, well: Well) -> tuple[Source, ...]:
     """The well's curves of this name, `own` dataset's first. The depth index is one of them."""
     found = [Source(d, curve) for d in _own_first(own, well) if (curve := d.curve(name))]
-    if not own.curve(name) and name.casefold() == own.depth.name.casefold():
+    if name.casefold() == own.depth.name.casefold() and not own.curve(name):
         return (Source(own, own.depth),)
     return tuple(sorted(found, key=lambda source: source.curve.count == 0))
 
@@ -94,6 +94,8 @@ def laid_on(slot: Slot, dataset: Dataset, well: Well) -> tuple[Source, ...]:
 
 
 def _own_first(own: Dataset, well: Well) -> list[Dataset]:
+    if len(well.datasets) == 1:
+        return [own]
     stale = superseded(well)
     return sorted(well.datasets, key=lambda d: (d is not own, d in stale, d.kind != "log"))
 

@@ -7,12 +7,13 @@ from typing import Self
 import numpy as np
 
 from app.engine.monitor import Monitor
-from app.engine.recipe import Entry, Interval, Step
+from app.engine.recipe import Entry, Interval
 from app.engine.results import Ledger, Results
 from app.engine.rows import Rows
 from app.engine.samples.binding import repeats
 from app.engine.samples.design import Design
-from app.engine.samples.sample import Sample, blank_ledger, draw, stacked
+from app.engine.samples.reports import left_out, nothing_usable, remarks
+from app.engine.samples.sample import Sample, blank_ledger, draw, fill
 from app.engine.samples.slots import Wells
 from app.engine.samples.zones import LeftOut
 from app.engine.scoring.trace import Trace
@@ -21,32 +22,6 @@ from app.logs.refusal import Refusal
 from app.logs.units import depth_scale
 
 Spans = list[tuple[float, float]]
-
-
-@dataclass(frozen=True, eq=False)
-class Piece:
-    """What the table keeps of one dataset."""
-
-    ledger: Ledger
-    well_id: str
-    rows: Rows
-    y: Floats
-    usable: Mask
-    depth: Floats
-    spans: Spans
-
-    @classmethod
-    def of(cls, sample: Sample, usable: Mask, *, every_row: bool = False) -> Self:
-        which = np.full(len(usable), True) if every_row else usable
-        rows, y = sample.rows(which), stacked(sample.y, which)
-        if every_row:
-            y[~usable] = np.nan
-        binding = sample.binding
-        scale = depth_scale(binding.frame.depth.unit, binding.own.depth.unit)
-        depth = sample.depth[which] * scale
-        edges = np.flatnonzero(np.diff(usable, prepend=False, append=False)).reshape(-1, 2)
-        spans = [(top, base) for top, base in sample.metres[edges - np.array([0, 1])].tolist()]
-        return cls(sample.ledger, binding.well.id, rows, y, usable[which], depth, spans)
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,38 +41,6 @@ class SampleTable:
     """Of the datasets that `rows.dataset` counts."""
     spans: dict[tuple[str, str], Spans]
     """By well id and name: the depths in metres that the usable rows cover."""
-
-    @classmethod
-    def joining(cls, design: Design, pieces: Sequence[Piece]) -> Self:
-        wells = _numbered([piece.ledger.well for piece in pieces])
-        zones = _numbered([zone for piece in pieces for zone in piece.rows.zones])
-        sizes = [len(piece.rows) for piece in pieces]
-        renumbered = (
-            np.array([*(zones[zone] for zone in piece.rows.zones), -1])[piece.rows.zone]
-            for piece in pieces
-        )
-        rows = Rows(
-            x=np.concatenate([piece.rows.x for piece in pieces]),
-            columns=design.columns,
-            depth=np.concatenate([piece.rows.depth for piece in pieces]),
-            dataset=np.arange(len(pieces)).repeat(sizes),
-            well=np.array([wells[piece.ledger.well] for piece in pieces]).repeat(sizes),
-            wells=tuple(wells),
-            zone=np.concatenate(list(renumbered)),
-            zones=tuple(zones),
-        )
-        spans: dict[tuple[str, str], Spans] = {}
-        for piece in pieces:
-            spans.setdefault((piece.well_id, piece.ledger.well), []).extend(piece.spans)
-        return cls(
-            design=design,
-            rows=rows,
-            y=np.concatenate([piece.y for piece in pieces]),
-            usable=np.concatenate([piece.usable for piece in pieces]),
-            depth=np.concatenate([piece.depth for piece in pieces]),
-            ledgers=[piece.ledger for piece in pieces],
-            spans=spans,
-        )
 
     def take(self, which: Mask | Ints) -> Self:
         if which.dtype == bool and which.all():
@@ -132,6 +75,79 @@ class SampleTable:
         return table.take(chosen)
 
 
+class TableWriter:
+    """Writes samples straight into the table's arrays, so that no row is held twice.
+
+    Without `inputs` the table is only for scoring, and has no columns of x.
+    """
+
+    def __init__(
+        self, design: Design, entries: Sequence[Entry], wells: Wells, *, inputs: bool = True
+    ) -> None:
+        # Room for every row. What is never written to takes no memory.
+        room = sum(max(d.rows for d in wells[entry.dataset_id].datasets) for entry in entries)
+        self._design, self._columns = design, design.columns if inputs else ()
+        self._x = np.empty((room, len(self._columns)))
+        self._y = np.empty((room, len(design.answers)))
+        self._usable, self._zone = np.empty(room, bool), np.empty(room, np.int64)
+        self._depth = np.empty(room)
+        self._ends = [0]
+        self._to_metres: list[float] = []
+        self._zones: dict[str, int] = {}
+        self._spans: dict[tuple[str, str], Spans] = {}
+        self.ledgers: list[Ledger] = []
+
+    def add(self, sample: Sample, usable: Mask) -> Ledger:
+        """Returns the sample's ledger, with `usable` as the rows used."""
+        used = int(np.count_nonzero(usable))
+        every_row = used == len(usable) or (self._design.whole_wells and self._columns)
+        which = slice(None) if every_row else usable
+        rows = slice(self._ends[-1], self._ends[-1] + (len(usable) if every_row else used))
+        fill(self._x[rows], sample.x, which)
+        fill(self._y[rows], sample.y, which)
+        self._usable[rows] = usable[which]
+        if every_row and used < len(usable):
+            self._y[rows][~usable] = np.nan
+
+        binding, (zone, names) = sample.binding, sample.zones()
+        positions = [self._zones.setdefault(name, len(self._zones)) for name in names]
+        self._zone[rows] = np.array([*positions, -1])[zone[which]]
+        unit, own_unit = (
+            binding.frame.depth.unit,
+            binding.own.depth.unit or binding.frame.depth.unit,
+        )
+        np.multiply(sample.depth[which], depth_scale(unit, own_unit), out=self._depth[rows])
+        self._to_metres.append(depth_scale(own_unit))
+        edges = np.flatnonzero(np.diff(usable, prepend=False, append=False)).reshape(-1, 2)
+        spans = sample.depth[edges - np.array([0, 1])] * depth_scale(unit or own_unit)
+        self._spans.setdefault((binding.well.id, binding.well.name), []).extend(
+            (top, base) for top, base in spans.tolist()
+        )
+        self._ends.append(rows.stop)
+        self.ledgers.append(sample.ledger.model_copy(update={"used": used}))
+        return self.ledgers[-1]
+
+    def table(self) -> SampleTable:
+        rows, sizes = slice(self._ends[-1]), np.diff(self._ends)
+        names = [ledger.well for ledger in self.ledgers]
+        wells = {name: at for at, name in enumerate(dict.fromkeys(names))}
+        depth = metres = self._depth[rows]
+        if set(self._to_metres) != {1}:
+            metres = depth * np.repeat(self._to_metres, sizes)
+        joined = Rows(
+            x=self._x[rows],
+            columns=self._columns,
+            depth=metres,
+            dataset=np.repeat(np.arange(len(sizes)), sizes),
+            well=np.repeat([wells[name] for name in names], sizes),
+            wells=tuple(wells),
+            zone=self._zone[rows],
+            zones=tuple(self._zones),
+        )
+        y, usable = self._y[rows], self._usable[rows]
+        return SampleTable(self._design, joined, y, usable, depth, self.ledgers, self._spans)
+
+
 def build_table(
     design: Design,
     entries: Sequence[Entry],
@@ -140,7 +156,7 @@ def build_table(
     monitor: Monitor,
 ) -> tuple[SampleTable, Results]:
     """The training rows, and a report on the datasets that gave none."""
-    pieces, reports = [], []
+    writer, reports = TableWriter(design, entries, wells), []
     repeated = repeats(design, "train", entries, wells)
     for at, entry in enumerate(entries):
         well = wells[entry.dataset_id]
@@ -152,45 +168,13 @@ def build_table(
         try:
             sample = draw(design, "train", entry, well, interval)
             ledger = sample.ledger
-            pieces.append(Piece.of(sample.checked(), sample.usable, every_row=design.whole_wells))
+            writer.add(sample.checked(), sample.usable)
             reports.append(Results(warnings=remarks(sample)))
         except LeftOut as reason:
             reports.append(left_out(ledger, reason))
         except Refusal as fault:
             raise Refusal(f"{ledger.well} ({ledger.dataset}): {fault}", field="train") from None
     report = Results.joining(reports)
-    if not pieces:
+    if not writer.ledgers:
         raise nothing_usable("train", report)
-    return SampleTable.joining(design, pieces), report
-
-
-def remarks(sample: Sample) -> list[str]:
-    """What the user should hear of a dataset that was used."""
-    ledger, said = sample.ledger, list(sample.assumptions)
-    if plugs := ledger.unmatched_plugs:
-        said.append(
-            f"{ledger.well}: {len(plugs)} of the plugs, from {plugs[0]:g} to {plugs[-1]:g}, have "
-            "no log sample within the depth tolerance."
-        )
-    said += [
-        f"{ledger.well}: {count:,} values of {name} are impossible and count as missing. "
-        "Check the curve's unit and family."
-        for name, count in ledger.impossible.items()
-        if count > 0.1 * ledger.after_filter
-    ]
-    return said
-
-
-def left_out(ledger: Ledger, reason: Refusal) -> Results:
-    warning = f"{ledger.well} ({ledger.dataset}) is left out of {ledger.step.title()}. {reason}"
-    return Results(warnings=[warning], ledgers=[ledger.model_copy(update={"problem": str(reason)})])
-
-
-def nothing_usable(step: Step, report: Results) -> Refusal:
-    reasons = [f"{ledger.well} ({ledger.dataset}): {ledger.problem}" for ledger in report.ledgers]
-    more = f" And {len(reasons) - 3} more." if len(reasons) > 3 else ""
-    return Refusal(f"{step.title()} can use no dataset. {' '.join(reasons[:3])}{more}", field=step)
-
-
-def _numbered(names: Sequence[str]) -> dict[str, int]:
-    return {name: at for at, name in enumerate(dict.fromkeys(names))}
+    return writer.table(), report

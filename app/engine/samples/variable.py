@@ -5,6 +5,7 @@ import zlib
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import NamedTuple, Self, TypeVar
 
 import numpy as np
@@ -14,9 +15,9 @@ from app.engine.recipe import Slot
 from app.engine.rows import Column, Transform
 from app.logs.arrays import Floats, Mask
 from app.logs.curve import Curve
-from app.logs.families import FAMILIES, family_of, in_logarithms, unit_of
+from app.logs.families import FAMILIES, in_logarithms, unit_of
 from app.logs.refusal import Refusal
-from app.logs.units import canonical, conversion, convert, convertible
+from app.logs.units import canonical, convert, convertible
 
 T = TypeVar("T")
 
@@ -105,9 +106,9 @@ class Variable(BaseModel, frozen=True, extra="forbid"):
             linear = convert(linear, unit, self.unit)
             ready = np.log10(linear) if self.logarithms else linear
             ready = transformed(ready, self.column.transform)
-        low, high = (-LARGEST, LARGEST) if keep_impossible else self._limits(curve)
+        low, high = _limits(None if keep_impossible else curve.family, self.unit)
         impossible = _outside(linear, low, high)
-        if ready is not linear:
+        if ready is not linear and (impossible is not None or _loses(linear, ready)):
             lost = ~(np.abs(ready) <= LARGEST) & ~np.isnan(values)
             impossible = lost if impossible is None else impossible | lost
         if impossible is None or not impossible.any():
@@ -159,19 +160,25 @@ class Variable(BaseModel, frozen=True, extra="forbid"):
         recoded[present] = np.array(codes)[position]
         return recoded
 
-    def _limits(self, curve: Curve) -> tuple[float, float]:
-        family = family_of(curve)
-        if family is None or not convertible(family.unit, self.unit):
-            return -LARGEST, LARGEST
-        limits = np.clip(family.limits, -LARGEST, LARGEST)
-        low, high = conversion(family.unit, self.unit).apply(limits)
-        return low, high
+
+@lru_cache(maxsize=256)
+def _limits(family_name: str | None, unit: str) -> tuple[float, float]:
+    family = FAMILIES.get(family_name or "")
+    if family is None or not convertible(family.unit, unit):
+        return -LARGEST, LARGEST
+    low, high = convert(np.clip(family.limits, -LARGEST, LARGEST), family.unit, unit)
+    return low, high
 
 
 def transformed(values: Floats, transform: Transform) -> Floats:
     if transform == "none":
         return values
     return np.log10(values) if transform == "log10" else 10.0**values
+
+
+def _loses(linear: Floats, ready: Floats) -> bool:
+    """Whether a transform may have left the numbers: by the log of a negative, or by overflow."""
+    return bool(np.fmin.reduce(linear) <= 0 or np.fmax.reduce(ready) > LARGEST)
 
 
 def _outside(values: Floats, low: float, high: float) -> Mask | None:

@@ -13,8 +13,8 @@ from app.engine.monitor import Monitor
 from app.engine.recipe import Recipe, Step
 from app.engine.results import Results
 from app.engine.rows import Column
+from app.engine.samples.reports import nothing_usable
 from app.engine.samples.slots import Wells, by_dataset
-from app.engine.samples.table import nothing_usable
 from app.engine.scoring.trace import Trace
 from app.engine.training import train
 from app.engine.tuning.standing import standing_of
