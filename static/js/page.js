@@ -6,7 +6,6 @@ import { toast } from "./messages.js";
 const dialog = document.getElementById("dialog");
 let newest = 0;
 
-Idiomorph.defaults.ignoreActiveValue = true;
 Idiomorph.defaults.callbacks.beforeAttributeUpdated = (name, element) =>
   !(name === "open" && element.matches("details"));
 Idiomorph.defaults.callbacks.beforeNodeMorphed = (old, fresh) => {
@@ -36,7 +35,7 @@ async function fetchHtml(url) {
 
 function morph(element, fresh) {
   const focused = document.activeElement;
-  Idiomorph.morph(element, fresh);
+  Idiomorph.morph(element, fresh, { ignoreActiveValue: focused.matches(":read-write") });
   htmx.process(element);
   // A removed control would otherwise drop keyboard users at the top of the page.
   if (!focused.isConnected && document.activeElement === document.body) {

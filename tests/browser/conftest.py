@@ -16,7 +16,7 @@ OFFLINE = [
     "--disable-sync",
     "--no-first-run",
 ]
-PATIENCE = 90_000
+PATIENCE = 60_000
 
 expect.set_options(timeout=PATIENCE)
 
