@@ -1,5 +1,6 @@
 """`wirelearn apply`."""
 
+import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -35,7 +36,13 @@ def apply(
     batch = Batch(load_model(model.read_bytes()), files, out, format, overwrite=overwrite)
     console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
     problems = 0
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
+    progress = Progress(
+        console=console,
+        transient=True,
+        disable=not console.is_terminal,
+        redirect_stdout=sys.stdout.isatty(),
+    )
+    with progress:
         for path in progress.track(batch.files, description="Predicting"):
             outcome = batch.predict(path)
             problems += len(outcome.problems)

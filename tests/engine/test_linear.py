@@ -15,6 +15,7 @@ from app.engine.estimators.huber import Huber
 from app.engine.estimators.linear_boosting import LinearBooster
 from app.engine.estimators.logistic import LogisticPerClass
 from app.engine.rows import Column
+from app.engine.threads import serial_algebra
 from app.logs.refusal import Refusal
 from tests.engine.trainings import LOGS, rows_of, training_for, training_of
 
@@ -154,4 +155,5 @@ def test_logistic_regression_has_an_equation_for_each_class():
     "estimator", [Huber(), LinearBooster(), LogisticPerClass(tol=1e-10)], ids=repr
 )
 def test_scikit_learns_estimator_checks(estimator):
-    check_estimator(estimator)
+    with serial_algebra:
+        check_estimator(estimator)
