@@ -135,6 +135,20 @@ def test_the_log_viewer_puts_a_prediction_with_its_band_and_measurement(app):
     assert tracks(plot.json()) == [["GR"], ["DTC_VR", "P10–P90", "DTC"]]
 
 
+def test_a_predicted_array_is_an_image_on_the_measured_ones_scale(app):
+    field = stored(app.ctx, list(make_field(3, 100, t2_bins=4)))
+    made = run(app, "T2", by="array", field=field)
+    wanted = {"dataset_id": field.logs[2], "curve": ["T2", "T2_VR"]}
+    viewed = get(app, f"/api/v1/projects/{field.id}/log-plot", **wanted).json()
+    for plot in (viewed, results(app, made, "verify", "log-plot")):
+        images = [track for track in plot["wells"][0]["tracks"] if track["kind"] == "image"]
+        assert [(track["title"], len(track["traces"])) for track in images] == [
+            ("T2", 4),
+            ("T2_VR", 4),
+        ]
+        assert images[0]["traces"][0]["right"] == images[1]["traces"][0]["right"]
+
+
 def test_results_outlive_their_datasets_and_model(app):
     field = stored(app.ctx, list(make_field(3, 200)))
     made = run(app, "DTC", field=field)

@@ -39,7 +39,9 @@ class Trace(BaseModel):
     right: float = 1
     log: bool = False
     scale: str = Field("", exclude=True)
-    """Traces of one track that name the same scale are fitted together."""
+    """Traces that have no standard scale, and name the same one here, are fitted together."""
+    tail: float = Field(0.04, exclude=True)
+    """The share of samples that may run off each edge before a standard scale is widened."""
     standard: bool = Field(False, exclude=True)
     """Whether `left` and `right` are the family's."""
 

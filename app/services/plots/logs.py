@@ -99,15 +99,27 @@ def _usual(chosen: Sequence[tuple[Well, Dataset]]) -> list[str]:
 def _add(panel: Panel, sources: list[Source]) -> None:
     """A prediction shares a track with its band and with the curve that it predicts."""
     results, plain = defaultdict(list), []
+    targets: dict[str, str] = {}
     for source in sources:
         origin = source.curve.origin
         if "stage" in origin:
-            made = source.dataset, origin.get("run"), origin["stage"], origin["target"]
-            results[made].append(source)
+            # Each bin of an array has a target of its own.
+            target = targets.setdefault(_name(source.curve), origin["target"])
+            results[source.dataset, origin.get("run"), origin["stage"], target].append(source)
         else:
             plain.append(source)
-    measured = {key: [s for s in plain if s.curve.name == key[-1]][:1] for key in results}
+    measured = {key: _measured(plain, key[-1]) for key in results}
     paired = [source for some in measured.values() for source in some]
     panel.add_standard(source for source in plain if source not in paired)
     for key, some in results.items():
         panel.add_result(measured[key], some)
+
+
+def _measured(sources: list[Source], target: str) -> list[Source]:
+    """The curve of this name, or all the bins of the array that it is one of."""
+    found = next((source for source in sources if source.curve.name == target), None)
+    if found and found.curve.array:
+        return [
+            s for s in sources if (s.dataset, s.curve.array) == (found.dataset, found.curve.array)
+        ]
+    return [found] if found else []

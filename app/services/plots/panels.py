@@ -12,7 +12,7 @@ from app.logs.arrays import Floats
 from app.logs.colours import PALETTE
 from app.logs.curve import Curve
 from app.logs.dataset import Dataset
-from app.logs.families import family_of
+from app.logs.families import FAMILIES, family_of
 from app.logs.units import depth_scale
 from app.logs.well import Well
 from app.services.plots.chart import ClassStyle
@@ -40,7 +40,7 @@ class Panel:
     def add_standard(self, sources: Iterable[Source]) -> None:
         """Curves by their families' tracks, then arrays as images, then classes."""
         shared, arrays, discrete = defaultdict(list), defaultdict(list), []
-        for source in sources:
+        for source in sorted(sources, key=_preference):
             curve, family = source.curve, family_of(source.curve)
             if curve.array:
                 arrays[curve.array].append(source)
@@ -51,8 +51,8 @@ class Panel:
         for title in sorted(shared, key=lambda title: (*_FIRST, title).index(title)):
             for start in range(0, len(shared[title]), _MOST_TRACES):
                 self._add_curves(title, shared[title][start : start + _MOST_TRACES])
-        for bins in arrays.values():
-            self._add_image(bins)
+        for name, bins in arrays.items():
+            self._add_image(bins, name)
         for source in discrete:
             self._add_classes(source)
 
@@ -63,8 +63,9 @@ class Panel:
             roles[source.curve.origin["role"]].append(source)
         predicted = roles.pop("prediction", [])
         if any(source.curve.array for source in predicted):
-            self.add_standard(measured)
-            self._add_image(predicted)
+            scale = predicted[0].curve.array or ""
+            for bins in filter(None, (measured, predicted)):
+                self._add_image(bins, scale)
         elif not predicted or predicted[0].curve.discrete:
             self.add_standard([*measured, *predicted])
         else:
@@ -131,10 +132,10 @@ class Panel:
         self, measured: Sequence[Source], predicted: Source, band: tuple[Source, Source] | None
     ) -> None:
         main = self._trace(predicted)
-        main.colour = PREDICTED
+        main.colour, main.tail = PREDICTED, 0.005
         traces = [self._trace(source) for source in measured]
         for trace in traces:
-            trace.colour, trace.scale = None, main.scale
+            trace.colour, trace.scale, trace.tail = None, main.scale, main.tail
         traces.insert(0, main)
         if band and main.style != "points":
             low, high = (source.curve.values for source in band)
@@ -142,10 +143,10 @@ class Panel:
             traces.insert(1, main.model_copy(update=sides))
         self.tracks.append(Track(title=main.name, traces=traces, width=1.7))
 
-    def _add_image(self, bins: Sequence[Source]) -> None:
+    def _add_image(self, bins: Sequence[Source], scale: str) -> None:
         traces = [self._trace(source) for source in bins]
         for trace in traces:
-            trace.scale, trace.standard, trace.log = "image", False, False
+            trace.scale, trace.standard, trace.log = scale, False, False
         self.tracks.append(Track(kind="image", title=bins[0].curve.array or "", traces=traces))
 
     def _add_classes(self, source: Source) -> None:
@@ -177,6 +178,13 @@ def log_plot(
     fit_scales(track for panel in panels for track in panel.tracks)
     wells = [panel.finish(unit, zone_set) for panel in panels]
     return LogPlot(depth_unit=unit, wells=wells, flatten=flatten)
+
+
+def _preference(source: Source) -> int:
+    """Density before neutron, and deep before shallow. Other curves keep their order."""
+    curve = source.curve
+    ranked = curve.family in FAMILIES and not (curve.discrete or curve.array)
+    return list(FAMILIES).index(curve.family or "") if ranked else len(FAMILIES)
 
 
 def _scattered(values: Floats) -> bool:

@@ -45,7 +45,7 @@ def fit_scales(tracks: Iterable[Track]) -> None:
             if trace.standard:
                 standard[track.title, trace.log].append(trace)
             else:
-                free[track.title, trace.scale, trace.unit, trace.log].append(trace)
+                free[trace.scale, trace.unit, trace.log].append(trace)
     for traces in standard.values():
         _widen(traces)
     for traces in free.values():
@@ -70,7 +70,7 @@ def _widen(traces: list[Trace]) -> None:
     steps = [np.sign(right - left) if log else (right - left) / _DIVISIONS for left, right in spans]
     before = after = 0
     for trace, (left, right), step in zip(traces, spans, steps, strict=True):
-        for value in usual_range([trace.values], 0.04, log) or ():
+        for value in usual_range([trace.values], trace.tail, log) or ():
             before = max(before, min(math.ceil((left - value) / step - 0.1), _DIVISIONS))
             after = max(after, min(math.ceil((value - right) / step - 0.1), _DIVISIONS))
     for trace, span, step in zip(traces, spans, steps, strict=True):

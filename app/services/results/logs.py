@@ -35,8 +35,7 @@ def plot_result(view: StepView, dataset_id: str | None = None) -> LogPlot:
     measured = [source for at in columns if (source := binding.answers[at][1])]
     results = _written(view, dataset_id, {binding.answers[at][0].column.name for at in columns})
     trace = view.trace if view.trace and dataset_id in view.trace.dataset_ids else None
-    if trace and measured and view.run.task == "classification":
-        # As they were scored: lumped, and in the model's codes.
+    if trace and measured and view.run.task == "classification" and _lumps(view):
         classes = _as_curve(view, 0, measured[0].curve.name)
         measured = [_laid(trace, trace.measured[:, 0], binding, classes)]
     if trace and not results:
@@ -44,11 +43,20 @@ def plot_result(view: StepView, dataset_id: str | None = None) -> LogPlot:
     panel.add_result(measured, results)
 
     plot = log_plot([panel], view.spec.recipe.intervals.of(view.step).zone_set)
-    if trace and len(scored := trace.depth[rows_of(trace, dataset_id)]):
-        top, base = scored[[0, -1]] * depth_scale(binding.frame.depth.unit, plot.depth_unit)
+    frame, depth = binding.frame, trace.depth[rows_of(trace, dataset_id)] if trace else np.empty(0)
+    if results and not len(depth):
+        frame, curve = results[0]
+        depth = frame.depth.values[~np.isnan(curve.values)]
+    if len(depth):
+        top, base = depth[[0, -1]] * depth_scale(frame.depth.unit, plot.depth_unit)
         margin = max(1, (base - top) / 25)
         plot.view = top - margin, base + margin
     return plot
+
+
+def _lumps(view: StepView) -> bool:
+    """Whether the classes that were scored differ from the well's own."""
+    return bool(view.model.design.preparation.lumping)
 
 
 def _written(view: StepView, dataset_id: str, targets: set[str]) -> list[Source]:
@@ -57,6 +65,8 @@ def _written(view: StepView, dataset_id: str, targets: set[str]) -> list[Source]
     def wanted(curve: Curve) -> bool:
         origin = curve.origin
         if (origin.get("run"), origin.get("stage")) != (view.run.id, view.step):
+            return False
+        if curve.array and origin["role"] != "prediction":
             return False
         shared = not view.run.targets or origin["role"] == "extrapolation"
         return shared or origin["target"] in targets

@@ -1,5 +1,6 @@
 """One step of a run, seen for one target and, if wanted, one dataset."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -148,7 +149,9 @@ class StepView:
 
     @property
     def written(self) -> list[str]:
-        return list(dict.fromkeys(name for dataset in self.datasets for name in dataset.curves))
+        """The names of the new curves, an array's without its bins."""
+        names = dict.fromkeys(name for dataset in self.datasets for name in dataset.curves)
+        return list(dict.fromkeys(re.sub(r"\[\d+\]$", "", name) for name in names))
 
     @cached_property
     def styles(self) -> Styles:

@@ -1,8 +1,10 @@
-// <run-evidence data-api-root="/api/v1/runs/ID/STEP" data-scope="target=DTC">: ties a result's
+// <run-evidence data-api-root="/api/v1/runs/ID/results/STEP" data-scope="target=DTC">: ties a result's
 // charts and confusion matrix to its log, so that what is picked in them is highlighted there.
 
 import { api } from "../api.js";
 import { toast } from "../messages.js";
+import "./wl-chart.js";
+import "./wl-log.js";
 
 class RunEvidence extends HTMLElement {
   #found = null;

@@ -39,10 +39,11 @@ const shadeOf = (share, theme) => ramp(theme.dark ? 0.2 + 0.8 * share : 0.95 * s
 /** Points go in one series per colour, which ECharts draws far faster than a colour per point. */
 function pointSeries(series, chart, theme, shading, highlighted) {
   const groups = new Map();
+  const unshaded = { name: chart.classes ? "No value" : "", colour: theme.line, behind: true };
   const groupOf = (shade) => {
     if (!series.shade) return { name: series.name, colour: series.colour ?? theme.accent };
     const found = chart.classes?.find(({ code }) => code === shade);
-    if (chart.classes || !Number.isFinite(shade)) return found ?? { name: "", colour: theme.muted };
+    if (chart.classes || !Number.isFinite(shade)) return found ?? unshaded;
     return { name: "", colour: shadeOf(Math.round(shading(shade) * SHADES) / SHADES, theme) };
   };
   const chosen = highlighted && new Set(highlighted);
@@ -59,9 +60,9 @@ function pointSeries(series, chart, theme, shading, highlighted) {
   const [symbolSize, opacity] = total > 2500 ? [3, 0.55] : total > 400 ? [4, 0.65] : [6, 0.8];
   return [...groups.values()]
     .sort((a, b) => b.data.length - a.data.length)
-    .map(({ name, colour, faded, data }) => ({
+    .map(({ name, colour, faded, behind, data }) => ({
       type: "scatter", name, data, symbolSize, large: true, largeThreshold: 50, progressive: 0,
-      silent: total > 400, z: faded ? 1 : 2,
+      silent: total > 400, z: faded || behind ? 1 : 2,
       itemStyle: { color: colour, opacity: faded ? 0.08 : chosen ? 0.9 : opacity },
     }));
 }
