@@ -169,7 +169,7 @@ class StepView:
         """The curves that the step read in one of its `datasets`, as they were then."""
         entry = next(e for e in self.spec.recipe.active(self.step) if e.dataset_id == dataset_id)
         stored = next(w for w in self.spec.wells if any(d.id == dataset_id for d in w.datasets))
-        well = self.model.equip(entry, stored.open(self.ctx.store.blobs))
+        entry, well = self.model.equip(entry, stored.open(self.ctx.store.blobs))
         return bind(self.model.design, self.step, entry, well)
 
     @cached_property
