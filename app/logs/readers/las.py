@@ -153,13 +153,12 @@ def _cells(line: str, delimiter: str) -> int:
 
 def _delimiter(line: str, width: int, declared: str) -> str:
     """The one that gives the first row a value for each curve, whatever the header declares."""
-    commas = "" if re.search(r"\d\s+-?\d+,\d", line) and declared != "," else ","  # Decimal commas.
-    choices = [declared.strip(SPACES), ";", commas, SPACES, "\t"]
-    fitting = (
-        d
-        for d in choices
-        if d and _cells(line.removesuffix(d), d) in (width, width - line.endswith(d))
-    )
+    choices = [";", ",", SPACES, "\t"]
+    if re.search(r"\d\s+-?\d+,\d", line):  # These commas are decimal marks.
+        choices.remove(",")
+    if declared != SPACES:
+        choices.insert(0, declared)
+    fitting = (d for d in choices if width in (_cells(line, d), _cells(line.removesuffix(d), d)))
     return next(fitting, declared)
 
 

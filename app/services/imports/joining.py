@@ -1,10 +1,10 @@
 """Finds the well that a file's data belong to, or makes it."""
 
-from collections import defaultdict
+import re
 
-from sqlalchemy import select
+from sqlalchemy import or_, select
 
-from app.logs.names import free_name, well_key
+from app.logs.names import well_key
 from app.services.context import Transaction
 from app.storage.tables.base import new_id
 from app.storage.tables.data import WellRow
@@ -15,44 +15,41 @@ class WellFinder:
 
     def __init__(self, db: Transaction, project_id: str) -> None:
         self.notes: list[str] = []
-        self._db, self._project_id = db, project_id
-        self._ids: dict[str, list[str]] = defaultdict(list)
-        self._names: set[str] = set()
-        query = select(WellRow.id, WellRow.name, WellRow.uwi).filter_by(project_id=project_id)
-        for id, name, uwi in db.session.execute(query.order_by(WellRow.name)):
-            self._remember(id, name, uwi)
+        self._session, self._project_id = db.session, project_id
 
     def find(self, name: str, uwi: str = "") -> WellRow:
         wells = [*self._known_as(uwi), *self._known_as(name)]
         # Two wells called 1 are told apart by their UWIs.
         fitting = [w for w in wells if not (uwi and w.uwi) or well_key(w.uwi) == well_key(uwi)]
         if not fitting:
-            return self._add(name, uwi, namesake=bool(wells))
+            return self._add(name, uwi, namesakes=wells)
         well = min(fitting, key=lambda well: (not (uwi and well.uwi), well.name != name))
         if uwi and well.name.isdecimal() and well_key(well.name) == well_key(uwi):
             well.name = name  # It was made for tops that gave only its number.
         if well.name != name:
             self.notes.append(f"{name} joined the well {well.name}.")
         well.uwi = well.uwi or uwi
-        self._remember(well.id, well.name, well.uwi)
+        self._session.flush()
         return well
 
     def _known_as(self, text: str) -> list[WellRow]:
-        ids = self._ids.get(well_key(text), []) if text else []
-        return [self._db.session.get_one(WellRow, id) for id in ids]
+        if not text:
+            return []
+        # Every spelling has these digits in this order, so the database can rule out most wells.
+        digits = "%".join(["", *re.findall("[1-9]", text)[:12], ""])
+        query = select(WellRow.id, WellRow.name, WellRow.uwi).filter_by(project_id=self._project_id)
+        query = query.where(or_(WellRow.name.like(digits), WellRow.uwi.like(digits)))
+        return [
+            self._session.get_one(WellRow, id)
+            for id, name, uwi in self._session.execute(query.order_by(WellRow.name)).all()
+            if well_key(text) in (well_key(name), well_key(uwi))
+        ]
 
-    def _add(self, name: str, uwi: str, *, namesake: bool) -> WellRow:
-        own = free_name(f"{name} ({uwi})"[:190] if namesake else name, self._names)
-        if namesake:
+    def _add(self, name: str, uwi: str, namesakes: list[WellRow]) -> WellRow:
+        own = f"{name} ({uwi})"[:200] if namesakes else name
+        if namesakes:
             self.notes.append(f"Another well called {name} has a different UWI, so this is {own}.")
         well = WellRow(id=new_id(), project_id=self._project_id, name=own, uwi=uwi)
-        self._db.session.add(well)
-        self._db.session.flush()
-        self._remember(well.id, own, uwi)
+        self._session.add(well)
+        self._session.flush()
         return well
-
-    def _remember(self, id: str, name: str, uwi: str) -> None:
-        self._names.add(name.casefold())
-        for key in {well_key(text) for text in (name, uwi) if text}:
-            if id not in self._ids[key]:
-                self._ids[key].append(id)
