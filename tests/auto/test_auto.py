@@ -45,13 +45,16 @@ def test_wild_inputs_give_no_wild_answers(sonic):
     assert np.abs(values - blind.y.mean()).max() < 5 * blind.y.std()
 
 
-def test_a_pointwise_formula_is_won_by_the_small_model_and_the_findings_say_so(sonic):
-    table = sonic.findings.tables[0]
+def test_a_pointwise_formula_is_won_by_the_small_model_and_the_findings_say_so():
+    rows = training_for("regression").rows
+    porosity = (2.65 - rows.x[:, 1]) / 1.65
+    table = AutoRegression().fit(training_of(rows.x, porosity, wells=3)).findings.tables[0]
     blend, winner, *others = (dict(zip(table.header, row, strict=True)) for row in table.rows)
     assert winner["Model"] == "Quadratic in a few curves"
     assert winner["Why"] == "Chosen: least error"
+    assert winner["Weight"] > 0.85
     assert sum(row["Weight"] for row in (winner, *others)) == pytest.approx(1)
-    assert blend["RMSE"] == pytest.approx(1.5, rel=0.15)
+    assert blend["RMSE"] < 0.03 * porosity.std()
 
 
 def test_depth_context_finds_what_no_single_sample_shows():

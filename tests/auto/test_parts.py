@@ -19,7 +19,7 @@ from tests.engine.trainings import rows_of, training_for
 def weights_for(*errors):
     errors = np.array(errors)[:, :, None]
     products = error_products(errors, np.arange(errors.shape[1]) % 10)
-    return blend_weights(products, np.random.default_rng(0))
+    return blend_weights(products, np.zeros(len(errors)), np.random.default_rng(0))
 
 
 def test_independent_errors_are_weighted_by_their_precision():

@@ -16,11 +16,11 @@ class _Auto(Algorithm):
     validates_itself = True
 
     budget: float = parameter(
-        3.0,
+        1.5,
         "Budget (minutes)",
         "The most that the search may spend, in minutes on two ordinary cores; a few wells need "
         "far less. It is counted in work, not by the clock, so a run repeats exactly.",
-        ge=0.01,
+        ge=0.001,
         le=240,
     )
 

@@ -6,7 +6,7 @@ from scipy.optimize import nnls
 from app.logs.arrays import Floats, Ints
 
 DRAWS = 100
-CAUTION = 0.3
+CAUTION = 2.0
 """Pulls the weights towards an even blend of the good candidates, and less so the more wells."""
 LEAST_WEIGHT = 0.06
 
@@ -20,19 +20,20 @@ def error_products(errors: Floats, group: Ints) -> Floats:
     return np.array([part @ part.T for part in parts])
 
 
-def blend_weights(products: Floats, random: np.random.Generator) -> Floats:
+def blend_weights(products: Floats, doubts: Floats, random: np.random.Generator) -> Floats:
     """The mean of the best weights over resampled wells, so that no one well decides."""
     groups = len(products)
+    margins = doubts + CAUTION / groups
     draws = random.dirichlet(np.ones(groups), DRAWS)
-    weights = np.mean([_best(np.tensordot(draw, products, 1), groups) for draw in draws], axis=0)
+    weights = np.mean([_best(np.tensordot(draw, products, 1), margins) for draw in draws], axis=0)
     weights[weights < min(LEAST_WEIGHT, weights.max())] = 0
     shares: Floats = weights / weights.sum()
     return shares
 
 
-def _best(products: Floats, groups: int) -> Floats:
+def _best(products: Floats, margins: Floats) -> Floats:
     """The weights, none negative and summing to one, with the least squared error."""
-    own = np.diag(products) * (CAUTION / groups + 1e-6) + 1e-12
+    own = np.diag(products) * margins + 1e-12
     root = np.linalg.cholesky(products + np.diag(own))
     weights: Floats = nnls(root.T, np.linalg.solve(root, np.ones(len(root))))[0]
     return weights / float(weights.sum())

@@ -38,11 +38,11 @@ _BEDS: tuple[Scope, ...] = ("input", "physics", "beds")
 INPUTS = View("Inputs alone", ("input",))
 SAMPLES = View("Inputs and physics", ("input", "physics"))
 BEDS = View("Beds", _BEDS)
-PLACED = View("Beds and depth", (*_BEDS, "place"))
 ROCK = View("Beds, rock logs only", _BEDS, rock_only=True)
 ROCK_PLACED = View("Beds and depth, rock logs only", (*_BEDS, "place"), rock_only=True)
-WELL = View("Beds and whole well", (*_BEDS, "detail", "well"))
+ROCK_WELL = View("Beds and well, rock logs only", (*_BEDS, "detail", "well"), rock_only=True)
 EVERYTHING = View("Everything", (*_BEDS, "detail", "well", "place", "offsets"))
+ALL_ROCK = View("Everything, rock logs only", EVERYTHING.scopes, rock_only=True)
 
 
 @dataclass(frozen=True)
@@ -50,6 +50,8 @@ class Candidate:
     model: str
     learner: Learner
     view: View
+    doubt: float = 0
+    """When weights are chosen, it is charged its squared error this many more times."""
 
     @property
     def name(self) -> str:
@@ -60,18 +62,19 @@ _SHALLOW = Boosting(rounds=150, depth=4, rate=0.06, penalty=30, share=0.3)
 _SMALL = Dropout(hidden=(64, 32), dropped=0.1, decay=0.5, passes=12)
 _EXTRA = ExtraTrees(trees=30, leaf=5, share=0.33)
 REGRESSORS = [
-    Candidate("Boosted trees", _SHALLOW, PLACED),
-    Candidate("Network", _SMALL, ROCK_PLACED),
-    Candidate("Quadratic in a few curves", FewCurves(most=4), INPUTS),
-    Candidate("Boosted trees", Boosting(100, 6, 0.1, 5, 1), SAMPLES),
-    Candidate("Network", _SMALL, ROCK),
-    Candidate("Boosted trees", _SHALLOW, EVERYTHING),
-    Candidate("Extra trees", _EXTRA, BEDS),
-    Candidate("Boosted trees", _SHALLOW, BEDS),
-    Candidate("Network", _SMALL, EVERYTHING),
-    Candidate("Network", _SMALL, PLACED),
-    Candidate("Extra trees", _EXTRA, ROCK_PLACED),
     Candidate("Boosted trees", _SHALLOW, ROCK_PLACED),
+    Candidate("Network", _SMALL, ROCK_PLACED),
+    Candidate(
+        "Boosted trees", Boosting(rounds=100, depth=6, rate=0.1, penalty=5, share=1), SAMPLES
+    ),
+    # For targets that are formulas. Where it leads only narrowly, it can fail on the next well.
+    Candidate("Quadratic in a few curves", FewCurves(most=4), INPUTS, doubt=8),
+    Candidate("Boosted trees", _SHALLOW, EVERYTHING),
+    Candidate("Network", _SMALL, ROCK),
+    Candidate("Boosted trees", _SHALLOW, BEDS),
+    Candidate("Extra trees", _EXTRA, ROCK_PLACED),
+    Candidate("Network", _SMALL, EVERYTHING),
+    Candidate("Extra trees", _EXTRA, BEDS),
 ]
 
 _SLOW = Boosting(rounds=70, depth=4, rate=0.2, penalty=50, share=0.25)
@@ -79,11 +82,12 @@ _WIDE = Dropout(hidden=(128, 64), dropped=0.25, decay=0.3, passes=8)
 CLASSIFIERS = [
     Candidate("Boosted trees", _SLOW, EVERYTHING),
     Candidate("Network", _WIDE, EVERYTHING),
-    Candidate("Boosted trees", Boosting(30, 5, 0.3, 10, 1), SAMPLES),
-    Candidate("Network", _WIDE, WELL._replace(rock_only=True)),
+    Candidate(
+        "Boosted trees", Boosting(rounds=30, depth=5, rate=0.3, penalty=10, share=1), SAMPLES
+    ),
+    Candidate("Network", _WIDE, ROCK_WELL),
     Candidate("Extra trees", ExtraTrees(trees=30, leaf=5, share=0.2), ROCK),
-    Candidate("Network", _WIDE, ROCK),
-    Candidate("Network", _WIDE, EVERYTHING._replace(rock_only=True)),
+    Candidate("Network", _WIDE, ALL_ROCK),
 ]
 
 

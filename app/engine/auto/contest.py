@@ -97,8 +97,9 @@ class Contest:
         answers = y[:, None] == np.arange(self._classes) if self._classes else y[:, None]
         products = error_products(estimates - answers, group)
         fold_of_group = fold[np.unique(group, return_index=True)[1]]
+        doubts = np.array([candidate.doubt for candidate, _ in self._plan.trials])
         weights = {
-            without: blend_weights(products[fold_of_group != without], self._random())
+            without: blend_weights(products[fold_of_group != without], doubts, self._random())
             for without in self._offsets
         }
 

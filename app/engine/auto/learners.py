@@ -193,6 +193,7 @@ class FewCurves:
             chosen=np.array(chosen, np.int64),
             fill=fill,
             weights=_ridge(quadratic_terms(z[:, chosen]), y, 1e-5),
+            answers=(lesson.y.min(), lesson.y.max()),
         )
 
     def _choose(self, z: Floats, y: Floats, fold: Ints) -> list[int]:

@@ -16,6 +16,9 @@ from app.engine.predictors.trees import Trees
 from app.engine.rows import Column
 from app.logs.arrays import Floats
 
+Range = tuple[FiniteFloat, FiniteFloat]
+"""The least and greatest answers in training. Like trees, smooth models keep within them."""
+
 
 class Clamp(BaseModel, frozen=True, extra="forbid"):
     """Holds features within their training range, so that a smooth model cannot run wild."""
@@ -110,8 +113,7 @@ class NetworkMember(_Member, frozen=True):
     learner: Literal["network"] = "network"
     encoding: Encoding
     network: Network
-    answers: tuple[FiniteFloat, FiniteFloat]
-    """The least and greatest that it was trained on."""
+    answers: Range
 
     def _estimate(self, x: Singles) -> Floats:
         network, z = self.network, self.encoding.apply(x)
@@ -130,12 +132,13 @@ class QuadraticMember(_Member, frozen=True):
     fill: Matrix
     """Shape (features, chosen): estimates a missing curve from the others."""
     weights: Vector
+    answers: Range
 
     def _estimate(self, x: Singles) -> Floats:
         z = self.clamp.standardised(x).astype(np.float64)
         chosen = z[:, self.chosen]
         filled = np.where(np.isnan(chosen), np.nan_to_num(z) @ self.fill, chosen)
-        return quadratic_terms(filled) @ self.weights[:, None]
+        return np.clip(quadratic_terms(filled) @ self.weights[:, None], *self.answers)
 
     def _check(self, inputs: int, outputs: int) -> None:
         count = len(self.chosen)

@@ -65,7 +65,7 @@ def _candidates(target: Column, outcome: Outcome, plan: Plan, blend: Blend) -> T
     for at in np.lexsort((errors, -outcome.weights)):
         candidate, weight = plan.trials[at][0], float(outcome.weights[at])
         won = f"{winners.count(at)} of {len(folds)}"
-        why = _verdict(errors[at] / max(errors.min(), 1e-30), weight)
+        why = _verdict(errors[at] / max(errors.min(), 1e-30), weight, candidate.doubt)
         rows.append(
             [candidate.model, candidate.view.name, *scores(outcome.estimates[at]), won, weight, why]
         )
@@ -77,11 +77,11 @@ def _candidates(target: Column, outcome: Outcome, plan: Plan, blend: Blend) -> T
     return Table(title=f"Candidates for {target.label}", header=header, rows=rows, caption=_HOW)
 
 
-def _verdict(ratio: float, weight: float) -> str:
+def _verdict(ratio: float, weight: float, doubt: float) -> str:
     if weight:
         return "Chosen: least error" if ratio <= 1 else "Chosen: errs elsewhere than the best"
     if ratio < CLOSE:
-        return "Left out: adds nothing to the others"
+        return f"Left out: {'trusted only with a wide lead' if doubt else 'adds nothing new'}"
     return f"Left out: {ratio:.2f} times the least error" if ratio < 100 else "Left out: far worse"
 
 
