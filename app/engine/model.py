@@ -11,7 +11,7 @@ from app.engine.costs import MAX_CLASSES
 from app.engine.domain import Domain
 from app.engine.fitting import Findings
 from app.engine.predictors.base import Predictor, require
-from app.engine.recipe import Entry, Interval, Output, Step
+from app.engine.recipe import Choice, Entry, Interval, Output, Step
 from app.engine.rows import Column, Rows
 from app.engine.samples.design import Design
 from app.engine.samples.sample import Sample, draw
@@ -86,27 +86,31 @@ class Model(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
 
     def sample(self, step: Step, entry: Entry, well: Well, interval: Interval) -> Sample:
         """A dataset prepared as the training data was."""
-        return draw(self.design, step, entry, self.equip(entry, well), interval)
+        return draw(self.design, step, *self.equip(entry, well), interval)
 
     def rows(self, well: Well, entry: Entry) -> tuple[Rows, Mask]:
         """The rows that the predictor can take, and which of the dataset's they are."""
         sample = self.sample("predict", entry, well, Interval())
         return sample.rows(sample.predictable), sample.predictable
 
-    def equip(self, entry: Entry, well: Well) -> Well:
-        """The well with those inputs that a tool made for training made in the same way."""
+    def equip(self, entry: Entry, well: Well) -> tuple[Entry, Well]:
+        """Makes, and chooses, each input that a tool made for training, in the same way."""
         for variable in self.design.inputs:
-            name, step = variable.column.name, variable.origin.get("step")
-            if not step or variable.slot.key in entry.curves:
+            name, step, key = variable.column.name, variable.origin.get("step"), variable.slot.key
+            if not step or key in entry.curves:
                 continue
             own = dataset_of(well, entry.dataset_id)
-            if any(c.origin.get("step", step) == step for _, c in named(name, own, well)[:1]):
-                continue
-            if curve := remake(name, variable.origin, own, well):
+            alike = (s for s in named(name, own, well) if s.curve.origin.get("step", step) == step)
+            holder = next((source.dataset for source in alike), None)
+            if holder is None and (curve := remake(name, variable.origin, own, well)):
                 others = (c for c in own.curves if c.name.casefold() != name.casefold())
-                made = replace(own, curves=(*others, curve))
-                well = replace(well, datasets=tuple(made if d is own else d for d in well.datasets))
-        return well
+                holder = replace(own, curves=(*others, curve))
+                datasets = tuple(holder if dataset is own else dataset for dataset in well.datasets)
+                well = replace(well, datasets=datasets)
+            if holder:
+                choice = Choice(curve=name, dataset_id=holder.id)
+                entry = entry.model_copy(update={"curves": entry.curves | {key: choice}})
+        return entry, well
 
     def spans_in(self, well: Well) -> Spans:
         """Where it trained in this well, which may since have been renamed or moved elsewhere."""

@@ -13,6 +13,8 @@ from app.engine.predictors.base import require
 from app.logs.arrays import Floats, Ints
 
 COVERAGE = 0.8
+MARGIN = 0.05
+"""A few wells show less variety than the next will bring, so their band is drawn a little wide."""
 GROWTHS = (0.05, 0.1, 0.15, 0.2, 0.3, 0.45, 0.7, 1.0)
 PRIOR = 0.01
 """The share of all errors with which an anchor starts, so that a few rows cannot set its width."""
@@ -82,5 +84,6 @@ def _calibrated(
         return laplace_loss, growth, widths[-1], scale
 
     _, growth, widths, scale = min(map(tried, GROWTHS), key=lambda trial: trial[0])
-    factor = np.quantile(error / scale, COVERAGE, weights=weight, method="inverted_cdf")
+    level = COVERAGE + MARGIN / np.sqrt(len(np.unique(well)))
+    factor = np.quantile(error / scale, level, weights=weight, method="inverted_cdf")
     return widths * factor, growth

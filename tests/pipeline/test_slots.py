@@ -143,3 +143,18 @@ def test_slots_that_cannot_work_are_refused(targets, inputs, kind, message):
     made = well("A", Y, density("X"), text("F", "aba"))
     with pytest.raises(Refusal, match=message):
         table(recipe(targets, inputs, "A", kind), made)
+
+
+def test_another_family_of_the_group_is_pointed_out():
+    shallow = curve("RXO", [1, 2, 3], "ohm.m", "Shallow Resistivity")
+    wells = well("A", Y, resistivity([1, 2, 3])), well("B", Y, shallow)
+    [warning] = table(recipe("Y", [{"by": "group", "value": "Resistivity"}], "A B"), *wells)[
+        1
+    ].warnings
+    assert warning.startswith("RXO (Shallow Resistivity) stands in for Deep Resistivity")
+
+
+def test_a_transform_makes_whole_numbers_quantities():
+    made = well("A", Y, curve("N", [1, 10, 100], discrete=True))
+    found, _ = table(recipe("Y", [{"value": "N", "transform": "log10"}], "A"), made)
+    assert_allclose(found.rows.x[:, 0], [0, 1, 2])

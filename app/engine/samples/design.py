@@ -149,7 +149,9 @@ def _variables(
             raise Refusal(
                 f"{slot.value} holds names. Choose a classifier for it.", field="algorithm"
             )
-        classes = _discrete(offers) if discrete is None else discrete
+        # A transform says that whole numbers are meant as quantities.
+        quantities = slot.transform in ("log10", "pow10") and not met[0][0].curve.text
+        classes = _discrete(offers) and not quantities if discrete is None else discrete
         bins = Counter(map(len, met)).most_common(1)[0][0]
         for sources in zip(*(sources for sources in met if len(sources) == bins), strict=True):
             curves = [curve for _, curve in sources]

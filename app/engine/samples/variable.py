@@ -55,8 +55,10 @@ class Variable(BaseModel, frozen=True, extra="forbid"):
         unit = _commonest(canonical(curve.unit) for curve in curves)
         family = _commonest(curve.family for curve in curves)
         model = replace(next(c for c in curves if canonical(c.unit) == (unit or "")), family=family)
-        column = Column(name=_commonest(c.name for c in curves) or slot.value, family=family)
-        shared = {"slot": slot, "array": model.array, "origin": dict(model.origin)}
+        name = _commonest(curve.name for curve in curves) or model.name
+        origin = next(curve.origin for curve in curves if curve.name == name)
+        column = Column(name=name, family=family)
+        shared = {"slot": slot, "array": model.array, "origin": dict(origin)}
         if discrete:
             text = any(curve.text for curve in curves)
             column = column.model_copy(update={"labels": _labels(curves, text)})
@@ -93,6 +95,11 @@ class Variable(BaseModel, frozen=True, extra="forbid"):
         if curve.family is None:
             curve = replace(curve, family=self.column.family)
         unit, assumption = unit_of(curve, values), None
+        if self.slot.by == "group" and curve.family != self.column.family:
+            assumption = (
+                f"{curve.name} ({curve.family}) stands in for {self.column.family}, which most "
+                f"training wells supply as {self.name}."
+            )
         if bool(unit) != bool(self.unit):
             assumption = f"Some {self.name} curves have no unit; {unit or self.unit} is assumed."
             unit = self.unit

@@ -41,7 +41,11 @@ class Errors(Tally):
             self._terms.append(inside)
 
     def sums(self, group: Ints, groups: int) -> Floats:
-        return np.column_stack([np.bincount(group, t, groups) for t in (None, *self._terms)])
+        # Groups come in long runs, which are much quicker to add up than single rows.
+        starts = np.flatnonzero(np.diff(group, prepend=-1))
+        runs = [np.diff(starts, append=len(group))]
+        runs += [np.add.reduceat(term, starts) for term in self._terms]
+        return np.column_stack([np.bincount(group[starts], run, groups) for run in runs])
 
     def _measures(self, sums: Floats) -> dict[str, Floats]:
         means = (sums[:, 1:] / sums[:, :1]).T

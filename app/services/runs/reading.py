@@ -170,7 +170,7 @@ def run_sources(ctx: Context, run_id: str, step: Step, dataset_id: str) -> list[
     if entry is None or stored is None:
         raise NotFound(f"This run's {step.title()} step has no dataset {dataset_id}.")
     try:
-        binding = bind(model.design, step, entry, model.equip(entry, stored.open(ctx.store.blobs)))
+        binding = bind(model.design, step, *model.equip(entry, stored.open(ctx.store.blobs)))
     except Refusal:
         return []
     return [
