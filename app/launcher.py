@@ -1,5 +1,6 @@
 """Starts the server and the workers, and stops all of them together."""
 
+import gc
 import os
 import signal
 import socket
@@ -61,6 +62,7 @@ def serve(settings: Settings, *, demo: bool, browser: bool) -> None:
             timeout_graceful_shutdown=3,
             ws="none",
         )
+        gc.freeze()  # Or some request pays a tenth of a second for a pass over all the modules.
         with _supervising(settings, ctx, dispatcher):
             print(f"Wirelearn is at {address}\nPress Ctrl-C to stop it.", flush=True)
             if browser:

@@ -15,6 +15,10 @@ ROOT = Path(__file__).parents[1]
 COMMAND = [sys.executable, "-P", "-c", "from app.cli import main; main()"]
 TOKEN = "a-token-for-tests-0123456789"
 
+# Tests empty the stores that they open, so the shell's settings must not lead them to a real one.
+for variable in [name for name in os.environ if name.upper().startswith("WIRELEARN_")]:
+    del os.environ[variable]
+
 
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as probe:
@@ -38,12 +42,8 @@ def is_gone(process):
 
 
 def environment(**settings):
-    """This process's environment with only the given settings."""
-    inherited = {
-        name: text for name, text in os.environ.items() if not name.startswith("WIRELEARN")
-    }
     given = {f"WIRELEARN_{name.upper()}": str(value) for name, value in settings.items()}
-    return inherited | given | {"PYTHONPATH": str(ROOT)}
+    return os.environ | given | {"PYTHONPATH": str(ROOT)}
 
 
 def wirelearn(*arguments, input=None, **settings):

@@ -34,4 +34,6 @@ def operating(data_dir: Path | None, *, create: bool = True) -> Iterator["Contex
             yield Context(store)
         except ValidationError as error:
             first = error.errors()[0]
-            raise Refusal(f"{first['loc'][0]}: {first['msg']}.") from None
+            raise Refusal(
+                f"{first['loc'][0]}: {first['msg'].removeprefix('Value error, ')}."
+            ) from None

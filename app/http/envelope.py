@@ -4,6 +4,7 @@ import secrets
 import time
 
 import structlog
+from sqlalchemy.exc import SQLAlchemyError
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
 from starlette.responses import Response
@@ -36,7 +37,7 @@ async def answer_error(request: Request, error: Exception) -> Response:
             "Wirelearn failed unexpectedly. The server's log has the details under request "
             f"{structlog.contextvars.get_contextvars()['request_id']}.",
         )
-    elif error.__class__.__module__.startswith("sqlalchemy") or found.status >= 500:
+    elif isinstance(error, SQLAlchemyError) or found.status >= 500:
         log.warning("storage failed", error=str(error))
     return answer(request, found, getattr(error, "headers", None))
 

@@ -16,7 +16,7 @@ from starlette.responses import Response
 from app.logs.refusal import Refusal
 from app.services.accounts.sessions import WINDOW, NotSignedIn, TooManyAttempts
 from app.services.context import Conflict, Forbidden, NotFound
-from app.storage.failures import DISK_FULL, is_deadlock, is_disk_full
+from app.storage.failures import DISK_FULL, S3_DOWN, is_deadlock, is_disk_full, is_s3_down
 
 MEDIA_TYPE = "application/problem+json"
 ErrorPage = Callable[[int, str, str], Response]
@@ -49,12 +49,14 @@ def problem_of(error: Exception) -> Problem | None:
         return problem(status, str(error), error.field)
     if isinstance(error, RequestValidationError):
         return _invalid(error.errors(), error.body)
+    if is_disk_full(error) or (error.__cause__ and is_disk_full(error.__cause__)):
+        return problem(507, DISK_FULL)  # FastAPI wraps one that it meets while saving an upload.
     if isinstance(error, HTTPException):
         return problem(error.status_code, error.detail)
     if isinstance(error, ClientDisconnect):
         return problem(400, "The request was cut short.")
-    if is_disk_full(error):
-        return problem(507, DISK_FULL)
+    if is_s3_down(error):
+        return problem(503, S3_DOWN)
     if isinstance(error, IntegrityError | StaleDataError | ObjectDeletedError) or is_deadlock(
         error
     ):

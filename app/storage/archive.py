@@ -27,6 +27,7 @@ Kind = Literal["project", "backup"]
 
 _CHUNK = 1 << 20
 _MOST_GROWTH, _ALWAYS_ALLOWED = 50, 1 << 28
+_NOT_ONE = "This is not a Wirelearn archive, or it is damaged"
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError)
 
 
@@ -92,7 +93,7 @@ class Archive:
         if "manifest.json" in names:
             _check(members.read("manifest.json"), kind)
         if lacking := wanted.difference(names):
-            raise Refusal(f"This is not a Wirelearn archive: it has no {min(lacking)}.")
+            raise Refusal(f"{_NOT_ONE}: it has no {min(lacking)}.")
 
     def rows(
         self, table: Table, edit: Callable[[bytes], bytes] = bytes
@@ -107,7 +108,7 @@ class Archive:
                     fault = error.errors()[0]
                     place = ".".join(map(str, (table.name, *fault["loc"][:1])))
                     raise damaged(f"{place}: {fault['msg']}") from None
-                if "blob" in row and row["blob"] not in self.keys:
+                if row.get("blob") is not None and row["blob"] not in self.keys:
                     raise damaged(f"a blob of one of its {table.name} is missing")
                 yield row
 
@@ -134,14 +135,14 @@ def opened(file: IO[bytes], kind: Kind) -> Iterator[Archive]:
                 raise damaged(f"it unpacks to more than {_MOST_GROWTH} times its size")
             yield Archive(members, kind)
     except _DAMAGE as error:
-        raise Refusal(f"This is not a Wirelearn archive, or it is damaged: {error}.") from None
+        raise Refusal(f"{_NOT_ONE}: {error}.") from None
 
 
 def _check(text: bytes, kind: Kind) -> None:
     try:
         manifest = Manifest.model_validate_json(text)
     except ValidationError:
-        raise Refusal("This is not a Wirelearn archive. Import a model under Models.") from None
+        raise Refusal(f"{_NOT_ONE}.") from None
     if manifest.version > VERSION or manifest.database not in database.formats():
         raise Refusal(
             f"The archive has format {manifest.version} with tables {manifest.database}, "

@@ -100,7 +100,8 @@ class Blobs:
     def sign(self, database: str) -> None:
         """Records that a database keeps its blobs here. Makes the folder or bucket if need be."""
         self.filesystem.makedirs(f"{self.root}/databases", exist_ok=True)
-        self.filesystem.pipe_file(f"{self.root}/databases/{database}", b"")
+        if database not in self.signatures():  # A server must start on a full disk too.
+            self.filesystem.pipe_file(f"{self.root}/databases/{database}", b"")
 
     def signatures(self) -> set[str]:
         return {path.rpartition("/")[2] for path in self.filesystem.find(f"{self.root}/databases")}

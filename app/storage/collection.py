@@ -27,7 +27,10 @@ def sign(store: Store) -> str:
     with store.writing.begin() as session:
         if not (row := session.get(InstallationRow, "this")):
             session.add(row := InstallationRow(id="this", name=new_id()))
-    store.blobs.sign(row.name)
+    try:
+        store.blobs.sign(row.name)
+    except Exception as error:  # A folder and S3 have no kind of error in common.
+        raise Refusal(f"The blobs at {store.blobs.root} cannot be written: {error}") from error
     return row.name
 
 

@@ -1,10 +1,11 @@
-"""Tells apart the failures of the blob folder, SQLite and PostgreSQL."""
+"""Tells apart the failures of the blob store, SQLite and PostgreSQL."""
 
 import errno
 
 from sqlalchemy.exc import DBAPIError
 
 DISK_FULL = "The server's disk is full, so nothing was stored. Free some space and try again."
+S3_DOWN = "The blob store cannot be reached just now. Try again shortly."
 
 
 def is_disk_full(error: BaseException) -> bool:
@@ -14,6 +15,12 @@ def is_disk_full(error: BaseException) -> bool:
             or getattr(error.orig, "sqlstate", None) == "53100"
         )
     return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
+
+
+def is_s3_down(error: BaseException) -> bool:
+    # Asked by name, since botocore is installed only for a team.
+    names = {f"{kind.__module__}.{kind.__name__}" for kind in type(error).__mro__}
+    return "botocore.exceptions.BotoCoreError" in names
 
 
 def is_deadlock(error: BaseException) -> bool:

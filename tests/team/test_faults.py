@@ -129,7 +129,7 @@ def test_workers_elsewhere_carry_on_when_the_server_is_killed(team, gate):
     gate.touch()
     assert_finishes_once(team, run_id, attempts=1)
     team.web.start()
-    assert team.web.http.get(f"/runs/{run_id}").json()["status"] == "succeeded"
+    assert team.web.http.get("/jobs").json()["items"][0]["status"] == "succeeded"
 
 
 def test_a_restart_of_redis_loses_no_run(team, redis, gate):

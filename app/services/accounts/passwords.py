@@ -6,9 +6,18 @@ from typing import Annotated
 
 from argon2 import PasswordHasher
 from argon2.exceptions import VerificationError
-from pydantic import Field, SecretStr
+from pydantic import AfterValidator, Field, SecretStr
 
-Password = Annotated[SecretStr, Field(min_length=10, max_length=200)]
+
+def _of_a_good_length(password: SecretStr) -> SecretStr:
+    if not 10 <= len(password) <= 200:
+        raise ValueError("Use 10 to 200 characters")
+    return password
+
+
+Password = Annotated[
+    SecretStr, AfterValidator(_of_a_good_length), Field(description="10 to 200 characters.")
+]
 
 _hasher = PasswordHasher()
 _at_once = threading.Semaphore(4)  # Each hash takes 64 MB.

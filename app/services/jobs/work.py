@@ -19,7 +19,7 @@ from app.services.jobs.job import Job, job_from
 from app.services.jobs.parts import Batch, Outcome
 from app.services.jobs.progress import RunMonitor
 from app.services.jobs.states import Claim
-from app.storage.failures import DISK_FULL, is_disk_full
+from app.storage.failures import DISK_FULL, S3_DOWN, is_disk_full, is_s3_down
 from app.storage.store import Store
 from app.storage.tables.accounts import UserRow
 from app.storage.tables.runs import RunRow
@@ -141,6 +141,8 @@ def _reason(error: Exception, claim: Claim) -> str:
         return str(error)
     if is_disk_full(error):
         return DISK_FULL
+    if is_s3_down(error):
+        return S3_DOWN
     if isinstance(error, MemoryError):
         return "The worker ran out of memory. Use fewer rows or a smaller model."
     log.exception("job raised")

@@ -1,0 +1,62 @@
+"""Requests for the routes that the smallest one their schema allows would not satisfy.
+
+They are found by a pattern of the route. `OWN_ID_name` stands for that entry of `furnish_fully`,
+and so does a file's content.
+"""
+
+from tests.keeping.fields import add_experiment, call, furnish, run_all, succeeded
+
+DERIVED = {"kind": "derive", "name": "HALF", "formula": "GR / 2"}
+ALIAS = {"mnemonic": "GR", "family": "Gamma Ray"}
+CUT = {"action": "cut", "count": 2}
+SMALL_MAP = {"algorithm": {"kind": "som_clustering", "n_clusters": 3}}
+
+
+def furnish_fully(http, name, seed):
+    ids = furnish(http, name, seed)
+    project = f"/projects/{ids['project_id']}"
+    datasets = call(http, "GET", f"{project}/datasets")["items"]
+    dataset_ids = [dataset["id"] for dataset in datasets]
+    mapping = add_experiment(http, ids["project_id"], dataset_ids, f"{name} map", **SMALL_MAP)
+    map_id = run_all(http, mapping)["model_id"]
+    succeeded(http, call(http, "POST", f"/runs/{ids['run_id']}/explanation"))
+    tool = {"tool": DERIVED, "dataset_ids": dataset_ids[:1]}
+    import_id = call(http, "GET", f"{project}/imports")["items"][0]["id"]
+    link = call(http, "POST", f"{project}/exports", json={"dataset_ids": dataset_ids})["url"]
+    call(http, "POST", f"{project}/aliases", json=ALIAS)
+    call(http, "POST", f"/models/{map_id}/workbench/edits", json=CUT)
+    return ids | {
+        "map_id": map_id,
+        "import_id": import_id,
+        "second_well_id": datasets[1]["well_id"],
+        "tool_run_id": call(http, "POST", f"{project}/tool-runs", json=tool)["id"],
+        "token_id": call(http, "POST", "/tokens", json={"name": name})["id"],
+        "export_key": link.rpartition("/")[2],
+        "las": http.get(f"/imports/{import_id}/file").content,
+        "model_file": http.get(f"/models/{ids['model_id']}/file").content,
+        "archive": http.get(f"{project}/archive").content,
+    }
+
+
+SAMPLES = {
+    r"POST .*/users$": {"json": {"name": "new", "password": "a long password"}},
+    r"POST .*/members$": {"json": {"name": "outsider", "role": "editor"}},
+    r"POST .*/archives$": {"files": {"file": "archive"}},
+    r"POST .*/imports$": {"files": {"files": "las"}},
+    r"POST .*/imports/\w+$": {"files": {"file": "las"}},
+    r"POST .*/models$": {"files": {"file": "model_file"}},
+    r"POST .*/aliases$": {"json": ALIAS},
+    r"POST .*/merge$": {"json": {"well_id": "OWN_ID_second_well_id"}},
+    r"POST .*/tool-\w+$": {"json": {"tool": DERIVED, "dataset_ids": ["OWN_ID_dataset_id"]}},
+    r"POST .*/edits$": {"json": CUT},
+    r"DELETE .*/(projects|wells|datasets)/{\w+}$": {"query": {"force": True}},
+    r"PATCH .*/draft$": {
+        "json": [{"op": "add", "path": "/predict/-", "value": {"dataset_id": "OWN_ID_dataset_id"}}]
+    },
+    r"id}/(histogram|cross-plot)$": {"query": {"x": "name:GR"}},
+    r"id}/cross-plot$": {"query": {"y": "name:RHOB"}},
+    r"/correlation$": {"query": {"curve": ["name:GR", "name:RHOB"]}},
+    r"/exports/{key}$": {"path": {"key": "OWN_ID_export_key"}},
+    r"/tool-runs/{": {"path": {"run_id": "OWN_ID_tool_run_id"}},
+    r"/workbench|/versions$": {"path": {"model_id": "OWN_ID_map_id"}},
+}
