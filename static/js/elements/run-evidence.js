@@ -45,7 +45,9 @@ class RunEvidence extends HTMLElement {
   }
 
   async #select(bounds, source) {
-    for (const button of this.querySelectorAll("[data-bounds]")) button.ariaPressed = Boolean(bounds) && button === source;
+    for (const button of this.querySelectorAll("[data-bounds]")) {
+      button.ariaPressed = Boolean(bounds) && button === source;
+    }
     for (const chart of this.querySelectorAll("wl-chart")) if (chart !== source) chart.clearBrush();
     const turn = ++this.#turn;
     const url = `${this.dataset.apiRoot}/samples?${this.dataset.scope}&${new URLSearchParams(bounds ?? {})}`;

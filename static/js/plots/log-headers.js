@@ -5,11 +5,13 @@ import { sampleAt } from "./log-rows.js";
 import { format } from "./numbers.js";
 import { ink, ramp } from "./theme.js";
 
-/** Writes one line and returns its width. To fit `room` it loses its middle: ends tell names apart. */
+/** Writes one line, cut short to fit `room`, and returns its width. */
 export function write(context, text, x, y, colour, align = "left", room = Infinity) {
   let shown = text;
   for (let kept = text.length - 1; shown && context.measureText(shown).width > room; kept--) {
-    shown = kept > 1 ? `${text.slice(0, Math.ceil(kept / 2))}…${text.slice(-Math.floor(kept / 2))}` : "";
+    // Mnemonics often differ only in their ends.
+    const end = text.includes(" ") ? 0 : Math.floor(kept / 2);
+    shown = kept > 1 ? `${text.slice(0, kept - end)}…${text.slice(text.length - end)}` : "";
   }
   Object.assign(context, { fillStyle: colour, textAlign: align, textBaseline: "middle" });
   context.fillText(shown, x, y);
