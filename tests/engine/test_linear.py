@@ -136,11 +136,20 @@ def test_gblinear_is_useful_by_default_and_flat_with_the_manuals_penalties():
 
 
 @pytest.mark.filterwarnings("ignore::FutureWarning")
-def test_the_liblinear_solver_finds_what_liblinear_finds():
+@pytest.mark.parametrize("solver", ["lbfgs", "liblinear"])
+def test_a_logistic_solver_finds_what_scikit_learns_finds(solver):
     shale = training_for("classification").y[:, 0] == 1
-    ours = LogisticPerClass(C=0.1, solver="liblinear", tol=1e-8).fit(Z, shale)
-    theirs = LogisticRegression(C=0.1, solver="liblinear", tol=1e-8).fit(Z, shale)
+    ours = LogisticPerClass(C=0.1, solver=solver, tol=1e-8).fit(Z, shale)
+    theirs = LogisticRegression(C=0.1, solver=solver, tol=1e-8).fit(Z, shale)
     np.testing.assert_allclose(ours.predict_proba(Z), theirs.predict_proba(Z), atol=1e-5)
+
+
+def test_logistic_regression_plots_each_step_up_to_the_fitted_model():
+    y, steps = training_for("classification").y[:, 0], []
+    fit = LogisticPerClass().fit(Z, y, on_iteration=lambda *step: steps.append(step))
+    assert [number for number, *_ in steps] == list(range(1, fit.n_iter_ + 1))
+    np.testing.assert_array_equal(steps[-1][1], fit.coef_.T)
+    assert not np.allclose(steps[0][1], fit.coef_.T)
 
 
 def test_logistic_regression_has_an_equation_for_each_class():

@@ -4,34 +4,15 @@ from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
+from scipy.optimize import minimize
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.callback import FitCallback
 from sklearn.linear_model import LogisticRegression
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
 
 from app.engine.predictors.links import linked
 from app.engine.threads import side_by_side
-from app.logs.arrays import Floats
-
-
-class _Path(FitCallback):
-    """Keeps the coefficients at the start of each iteration."""
-
-    def __init__(self) -> None:
-        self._steps: list[Floats] = []
-
-    def after(self, iterations: int) -> Floats:
-        return self._steps[min(iterations, len(self._steps) - 1)]
-
-    def on_fit_task_begin(
-        self, estimator: Any, context: Any, *, fitted_estimator: Any = None
-    ) -> None:
-        if context.task_name == "lbfgs-iter":
-            self._steps.append(np.append(fitted_estimator.coef_, fitted_estimator.intercept_))
-
-    def on_fit_task_end(self, estimator: Any, context: Any) -> bool:
-        return False
+from app.logs.arrays import Floats, Mask
 
 
 class LogisticPerClass(ClassifierMixin, BaseEstimator):
@@ -70,42 +51,66 @@ class LogisticPerClass(ClassifierMixin, BaseEstimator):
         intercepts after each step. Only lbfgs tells them."""
         x, y = validate_data(self, X, y, dtype=np.float64, order="C")
         check_classification_targets(y)
-        self.classes_ = np.unique(y)
+        self.classes_, weights = np.unique(y), _check_sample_weight(sample_weight, x)
+        if len(self.classes_) < 2:
+            raise ValueError("A classifier needs more than one class.")
+        scored = self.classes_[1:] if len(self.classes_) == 2 else self.classes_
+        solve = self._descend if self.solver == "lbfgs" else self._delegate
+        paths, self.n_iter_ = [], 0
+        for path, steps in side_by_side(lambda c: solve(x, y == c, weights), scored, self.n_jobs):
+            paths.append(path)
+            self.n_iter_ = max(self.n_iter_, steps)
+            if on_progress:
+                on_progress(len(paths) / len(scored))
+        found = np.array([path[-1] for path in paths])
+        self.coef_, self.intercept_ = found[:, : self.n_features_in_], found[:, self.n_features_in_]
+        if on_iteration:
+            for number in range(1, max(map(len, paths))):
+                then = np.array([path[min(number, len(path) - 1)] for path in paths])
+                on_iteration(number, then[:, :-1].T, then[:, -1])
+        return self
+
+    def _descend(self, x: Floats, member: Mask, weights: Floats) -> tuple[list[Floats], int]:
+        """One class's weights and intercept at the start and after each step, and the steps."""
+        shares, penalty = weights / weights.sum(), 1 / (self.C * weights.sum())
+        signs = np.where(member, -1.0, 1.0)
+        pulls = signs * shares
+
+        def loss(point: Floats) -> tuple[float, Floats]:
+            slopes = point[:-1]
+            against = (x @ slopes + point[-1]) * signs
+            odds = np.exp(against.clip(max=40))
+            value = np.maximum(np.log(1 + odds), against) @ shares + penalty * slopes @ slopes / 2
+            errors = odds / (1 + odds) * pulls
+            return value, np.append(errors @ x + penalty * slopes, errors.sum())
+
+        path = [np.zeros(x.shape[1] + 1)]
+        minimize(
+            loss,
+            path[0],
+            jac=True,
+            method="L-BFGS-B",
+            callback=lambda point: path.append(point.copy()),
+            options={"maxiter": self.max_iter, "gtol": self.tol, "ftol": 1e-14, "maxls": 50},
+        )
+        return path, len(path) - 1
+
+    def _delegate(self, x: Floats, member: Mask, weights: Floats) -> tuple[list[Floats], int]:
+        """The same from scikit-learn's other solvers, which tell only where they ended."""
         like_liblinear = self.solver == "liblinear"
         if like_liblinear:
             x = np.column_stack([x, np.ones(len(x))])
-
         # scikit-learn 1.10 replaces C with its inverse.
         inverse = "alpha" in LogisticRegression().get_params()
-        strength = {"alpha": 1 / self.C} if inverse else {"C": self.C}
-
-        def against_the_rest(label: object) -> Any:
-            model = LogisticRegression(
-                solver="newton-cholesky" if like_liblinear else self.solver,
-                fit_intercept=not like_liblinear,
-                max_iter=self.max_iter,
-                tol=self.tol,
-                random_state=self.random_state,
-                **strength,
-            )
-            if on_iteration and self.solver == "lbfgs":
-                model.set_callbacks(paths[label])
-            return model.fit(x, y == label, sample_weight=sample_weight)
-
-        scored = self.classes_[1:] if len(self.classes_) == 2 else self.classes_
-        fits, paths = [], {label: _Path() for label in scored}
-        for fit in side_by_side(against_the_rest, scored, self.n_jobs):
-            fits.append(fit)
-            if on_progress:
-                on_progress(len(fits) / len(scored))
-        found = np.array([[*fit.coef_[0], *fit.intercept_] for fit in fits])
-        self.coef_, self.intercept_ = found[:, : self.n_features_in_], found[:, self.n_features_in_]
-        self.n_iter_ = max(int(fit.n_iter_.max()) for fit in fits)
-        if on_iteration and self.solver == "lbfgs":
-            for number in range(1, self.n_iter_ + 1):
-                then = np.array([path.after(number) for path in paths.values()])
-                on_iteration(number, then[:, :-1].T, then[:, -1])
-        return self
+        fit = LogisticRegression(
+            solver="newton-cholesky" if like_liblinear else self.solver,
+            fit_intercept=not like_liblinear,
+            max_iter=self.max_iter,
+            tol=self.tol,
+            random_state=self.random_state,
+            **({"alpha": 1 / self.C} if inverse else {"C": self.C}),
+        ).fit(x, member, sample_weight=weights)
+        return [np.append(fit.coef_, fit.intercept_)], int(fit.n_iter_.max())
 
     def predict_proba(self, X: Any) -> Floats:
         check_is_fitted(self)
