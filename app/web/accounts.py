@@ -5,12 +5,12 @@ import re
 from fastapi import APIRouter, Response
 from fastapi.responses import RedirectResponse
 
-from app.api.parameters import Paged
 from app.http.authentication import SIGN_IN_PAGE
 from app.http.dependencies import Ctx, CurrentSettings
 from app.services.accounts import members, tokens, users
 from app.services.context import ROLES
-from app.web.rendering import fragment, page
+from app.services.paging import Paging
+from app.web.rendering import Offset, fragment, page
 
 router = APIRouter()
 
@@ -30,7 +30,8 @@ def account_page(ctx: Ctx) -> Response:
 
 
 @router.get("/admin")
-def admin_page(ctx: Ctx, paging: Paged) -> Response:
+def admin_page(ctx: Ctx, offset: Offset = 0) -> Response:
+    paging = Paging(offset=offset)
     return page(ctx, "accounts/admin.html", users=users.list_users(ctx, paging), paging=paging)
 
 

@@ -2,17 +2,18 @@
 
 from fastapi import APIRouter, Response
 
-from app.api.parameters import Paged
 from app.http.dependencies import Ctx
 from app.services.jobs import overview
 from app.services.jobs.states import ACTIVE
-from app.web.rendering import fragment, page
+from app.services.paging import Paging
+from app.web.rendering import Offset, fragment, page
 
 router = APIRouter()
 
 
 @router.get("/jobs")
-def jobs_page(ctx: Ctx, paging: Paged) -> Response:
+def jobs_page(ctx: Ctx, offset: Offset = 0) -> Response:
+    paging = Paging(offset=offset, limit=50)
     jobs, workers = overview.list_jobs(ctx, paging), overview.list_workers(ctx)
     return page(ctx, "jobs/page.html", jobs=jobs, workers=workers, paging=paging)
 

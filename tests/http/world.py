@@ -76,7 +76,9 @@ class World:
     def assert_works(self, route):
         answer = self.ask("admin" if FOR_ADMINS.match(route.path) else "owner", route)
         needs_a_password = route.path == "/api/v1/account/password"
-        assert answer.status_code < (500 if needs_a_password else 400), f"{route}: {answer.text}"
+        assert answer.status_code < (500 if needs_a_password else 400), (
+            f"{route}: {answer.text[:300]}"
+        )
         assert route.method != "GET" or not answer.added | answer.removed
 
     def assert_untouched(self, answer):

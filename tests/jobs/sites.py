@@ -34,8 +34,8 @@ class Site:
         with self.ctx.store.reading() as session:
             return session.get(RunRow, run_id, options=[undefer("*")])
 
-    def running_parts(self, run_id):
-        query = select(RunRow).filter_by(parent_id=run_id, status="running")
+    def parts(self, run_id, status):
+        query = select(RunRow).filter_by(parent_id=run_id, status=status)
         with self.ctx.store.reading() as session:
             return list(session.scalars(query))
 

@@ -8,7 +8,17 @@ import pytest
 
 from app.storage.collection import collect
 from tests.backends import program
-from tests.keeping.fields import SONIC, add_experiment, call, contents, furnish, imported, run_all
+from tests.http.sites import api
+from tests.keeping.fields import (
+    SONIC,
+    add_experiment,
+    call,
+    contents,
+    furnish,
+    imported,
+    run_all,
+    succeeded,
+)
 from tests.servers import ROOT, environment, until, wirelearn
 from tests.team.compose import SERVICES
 
@@ -44,6 +54,23 @@ def test_a_team_gets_the_results_of_a_laptop_and_can_open_its_archive(team, lapt
     stray = team.ctx.store.blobs.put(b"named by no row")
     until(lambda: collect(team.ctx.store, timedelta(0)) and not team.ctx.store.blobs.holds(stray))
     assert contents(team.web.http, copy["id"]) == expected
+
+
+def test_a_comparison_on_two_workers_ranks_as_it_does_on_one(team, store):
+    def ranking(http):
+        project_id, dataset_ids = imported(http, "Ranked")
+        experiment_id = add_experiment(http, project_id, dataset_ids, "Sonic", **SONIC)
+        run = succeeded(
+            http, call(http, "POST", f"/experiments/{experiment_id}/comparisons", json={})
+        )
+        (board,) = call(http, "GET", f"/projects/{project_id}/leaderboards")["items"]
+        return run["id"], {place["algorithm"]["kind"]: place["value"] for place in board["places"]}
+
+    until(lambda: len(team.worker_ids()) == 2)
+    (run_id, spread), (_, alone) = ranking(team.web.http), ranking(api(store))
+    assert len({part.worker_id for part in team.parts(run_id, "succeeded")}) == 2
+    assert len(alone) > 5
+    assert spread == pytest.approx(alone, rel=1e-9)
 
 
 def test_logs_tie_a_run_to_its_request(team):

@@ -39,7 +39,7 @@ def test_a_lost_message_is_sent_again(site):
 
 def test_parts_spread_over_both_workers_and_survive_the_death_of_one(site, gate):
     run_id = site.submit(SumOfSquares(numbers=list(range(6)), gate=str(gate)))
-    parts = until(lambda: len(running := site.running_parts(run_id)) == 2 and running)
+    parts = until(lambda: len(running := site.parts(run_id, "running")) == 2 and running)
     (helped,) = (part for part in parts if part.worker_id != site.row(run_id).worker_id)
     site.fit_of(helped.id).kill()
     gate.touch()
@@ -90,7 +90,7 @@ def test_a_frozen_worker_loses_its_run_and_commits_nothing_on_waking(site, gate)
 
 def test_cancel_kills_the_fit_and_its_parts(site, gate):
     run_id = site.submit(SumOfSquares(numbers=[1, 2, 3], gate=str(gate)))
-    parts = until(lambda: len(running := site.running_parts(run_id)) == 2 and running)
+    parts = until(lambda: len(running := site.parts(run_id, "running")) == 2 and running)
     fits = [site.fit_of(part.id) for part in parts]
     cancel(site.ctx, run_id)
     until(lambda: all(map(is_gone, fits)))
