@@ -10,8 +10,8 @@ def original_id(dataset: Dataset) -> str:
     return next(copied, dataset.id)
 
 
-def superseded(well: Well) -> set[Dataset]:
-    """Core whose plugs a later, shifted dataset holds too. Using both would count them twice."""
+def superseded(well: Well) -> dict[Dataset, Dataset]:
+    """Core, and the later, shifted dataset with its plugs. Using both would count them twice."""
     cores = [dataset for dataset in well.datasets if dataset.kind == "core"]
     latest = {original_id(core): core for core in cores if original_id(core) != core.id}
-    return {core for core in cores if latest.get(original_id(core), core) is not core}
+    return {c: new for c in cores if (new := latest.get(original_id(c), c)) is not c}

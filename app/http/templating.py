@@ -6,6 +6,7 @@ from functools import cache
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from jsonpointer import escape
 
+from app.logs.names import beside_well
 from app.resources import STATIC, TEMPLATES
 
 _SHARED_STYLES = ("app.css", "components.css", "shell.css")
@@ -43,6 +44,6 @@ templates = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-templates.filters.update(number=number, count=count)
+templates.filters.update(number=number, count=count, beside_well=beside_well)
 templates.globals.update(stylesheets=stylesheets, pointer=pointer)
 templates.policies["json.dumps_kwargs"] = {}

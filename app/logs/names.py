@@ -38,6 +38,18 @@ def distinct(names: Iterable[str]) -> list[str]:
     return list(taken.values())
 
 
+def beside_well(name: str, well: str) -> str:
+    """What a dataset's name, often a file's, says that its well's does not.
+
+    >>> beside_well("15_9-19A_core", "15/9-19 A"), beside_well("31_2-9", "31/2-9")
+    ('core', '')
+    >>> beside_well("A-12", "A-1")
+    'A-12'
+    """
+    spelling = r"[\W_]*".join(re.findall(r"[^\W_]", well))
+    return re.sub(rf"^{spelling}(?:[\s_]+|$)", "", name, flags=re.IGNORECASE)
+
+
 @lru_cache(maxsize=2**15)
 def well_key(name: str) -> str:
     """What the spellings of one wellbore's name or UWI have in common.

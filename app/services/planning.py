@@ -10,9 +10,11 @@ from app.engine.recipe import STEPS, Choice, Entry, Slot, Step
 from app.engine.results import ClassCount, Ledger
 from app.engine.samples.preview import ledger
 from app.engine.samples.slots import Source, Supply, supplies
+from app.engine.shifted_core import superseded
 from app.logs.curve import Curve
 from app.logs.dataset import Dataset
 from app.logs.families import unit_of
+from app.logs.names import beside_well
 from app.logs.well import Well
 from app.services.context import Context, NotFound
 from app.services.experiments import Experiment
@@ -50,6 +52,7 @@ class EntryPlan(BaseModel):
     well: str
     dataset: str
     rows: int
+    shifted_id: str | None = Field(description="The depth-shifted dataset of this core, if any.")
     slots: list[SlotPlan]
     curves: list[Option] = Field(description="Every curve of the well, as any may be chosen.")
 
@@ -85,6 +88,7 @@ def plan(ctx: Context, experiment: Experiment, step: Step, paging: Paging) -> Pa
             well=well.name,
             dataset=own.name,
             rows=own.rows,
+            shifted_id=shifted.id if (shifted := superseded(well).get(own)) else None,
             slots=[_slot(supply, own) for supply in supplies(experiment, step, entry, well)],
             curves=_options(well, own),
         )
@@ -115,9 +119,13 @@ def _option(source: Source, own: Dataset, whole_array: bool = False) -> Option:
     name = curve.array if whole_array and curve.array else curve.name
     return Option(
         choice=Choice(curve=name[:200], dataset_id=None if dataset is own else dataset.id),
-        label=name if dataset is own else f"{name} ({dataset.name})",
+        label=name if dataset is own else f"{name} ({_lender(dataset)})",
         unit=curve.unit,
     )
+
+
+def _lender(dataset: Dataset) -> str:
+    return beside_well(dataset.name, dataset.well) or dataset.name
 
 
 def find_entry(experiment: Experiment, step: Step, dataset_id: str) -> tuple[int, Entry]:

@@ -4,9 +4,10 @@ from collections import defaultdict
 from typing import Annotated
 
 from pydantic import Field
-from sqlalchemy import Select, func, or_, select, update
+from sqlalchemy import ColumnElement, Select, func, or_, select, update
 from sqlalchemy.orm import defer
 
+from app.logs.families import FAMILIES
 from app.logs.refusal import Refusal
 from app.services.context import Context, Transaction
 from app.services.datasets import DatasetSummary, move_dataset
@@ -20,7 +21,8 @@ class WellSearch(Paging, frozen=True):
     search: str = Field(
         "",
         max_length=200,
-        description="Part of a well's name or UWI, or a whole dataset or curve name.",
+        description="Part of a well's name or UWI, or the whole name of a dataset, a curve or a "
+        "measured curve's family or group. After a minus sign, it finds the other wells.",
     )
 
 
@@ -39,19 +41,27 @@ class WellView(View):
 
 def matching_wells(project_id: str, search: str) -> Select[WellRow]:
     query = select(WellRow).filter_by(project_id=project_id)
-    if search := search.strip():
-        curves = select(CurveRow.dataset_id).filter_by(project_id=project_id)
-        curves = curves.where(func.lower(CurveRow.name) == func.lower(search))
-        holders = select(DatasetRow.well_id).filter_by(project_id=project_id)
-        named = func.lower(DatasetRow.name) == func.lower(search)
-        query = query.where(
-            or_(
-                WellRow.name.icontains(search, autoescape=True),
-                WellRow.uwi.icontains(search, autoescape=True),
-                WellRow.id.in_(holders.where(named | DatasetRow.id.in_(curves))),
-            )
-        )
+    search = search.strip()
+    if wanted := search.removeprefix("-").strip():
+        found = _matches(project_id, wanted)
+        query = query.where(~found if search.startswith("-") else found)
     return query.order_by(func.lower(WellRow.name), WellRow.id)
+
+
+def _matches(project_id: str, text: str) -> ColumnElement[bool]:
+    families = [
+        f.name for f in FAMILIES.values() if text.lower() in (f.name.lower(), f.group.lower())
+    ]
+    measured = CurveRow.family.in_(families) & CurveRow.origin.is_(None)
+    curves = select(CurveRow.dataset_id).filter_by(project_id=project_id).where(CurveRow.count > 0)
+    curves = curves.where((func.lower(CurveRow.name) == func.lower(text)) | measured)
+    holders = select(DatasetRow.well_id).filter_by(project_id=project_id)
+    named = func.lower(DatasetRow.name) == func.lower(text)
+    return or_(
+        WellRow.name.icontains(text, autoescape=True),
+        WellRow.uwi.icontains(text, autoescape=True),
+        WellRow.id.in_(holders.where(named | DatasetRow.id.in_(curves))),
+    )
 
 
 def list_wells(ctx: Context, project_id: str, wanted: WellSearch) -> Page[WellView]:

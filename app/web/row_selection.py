@@ -5,8 +5,10 @@ from typing import Literal
 from fastapi import APIRouter
 from fastapi.responses import HTMLResponse
 
-from app.engine.recipe import Step
+from app.engine.recipe import Entry, Rule, Step
+from app.engine.tools import BadHole
 from app.http.dependencies import Ctx
+from app.logs.curve import Curve
 from app.services import planning, zones
 from app.web.drafts import Draft, draft_page
 from app.web.forms import controls_of
@@ -33,14 +35,25 @@ def interval_dialog(ctx: Ctx, draft: Draft, step: Step) -> HTMLResponse:
 @router.get("/filters/{step}/{dataset_id}")
 def filter_dialog(ctx: Ctx, draft: Draft, step: Step, dataset_id: str) -> HTMLResponse:
     position, entry = planning.find_entry(draft, step, dataset_id)
+    curves = planning.filter_curves(ctx, draft, dataset_id)
     return fragment(
         "experiments/filter.html",
         step=step,
         position=position,
         entry=entry,
-        curves=planning.filter_curves(ctx, draft, dataset_id),
+        curves=curves,
+        new_rule=_likely_rule(curves, entry).model_dump(),
         ledger=planning.count_rows(ctx, draft, step, dataset_id),
     )
+
+
+def _likely_rule(curves: dict[str, Curve], entry: Entry) -> Rule:
+    """Most filters are about the hole: its flag if one has been made, or else the caliper."""
+    flag = curves.get(BadHole().name)
+    if flag and not (entry.filter and entry.filter.rules):
+        return Rule(curve=flag.name, cmp="=", value=0)
+    curve = min(curves.values(), key=lambda curve: curve.family != "Caliper")
+    return Rule(curve=curve.name, cmp="<", unit=curve.unit or None)
 
 
 @router.get("/rows/{step}/{dataset_id}")

@@ -24,7 +24,11 @@ Kind = Literal["normalise", "bad_hole", "derive", "splice", "core_shift"]
 
 @router.get("/projects/{project_id}/tools")
 def tools(
-    ctx: Ctx, project_id: str, tool: Kind = "normalise", run_id: str | None = None
+    ctx: Ctx,
+    project_id: str,
+    tool: Kind = "normalise",
+    run_id: str | None = None,
+    left_out: bool = False,
 ) -> HTMLResponse:
     """With a run, the page shows its outcome, and its settings ready to be changed."""
     run = get_tool_run(ctx, run_id) if run_id else None
@@ -36,6 +40,9 @@ def tools(
     datasets = usual = dataset_labels(ctx, project_id, [kind])
     if settings.kind == "derive":
         datasets = dataset_labels(ctx, project_id, ["log", "core"])
+    chosen = set(run.request.dataset_ids if run else usual)
+    if run and left_out:
+        chosen = {outcome.dataset_id for outcome in run.outcomes if outcome.problem}
     return page(
         ctx,
         "tools/page.html",
@@ -45,7 +52,7 @@ def tools(
         tool=settings,
         run=run,
         datasets=datasets,
-        chosen=set(run.request.dataset_ids if run else usual),
+        chosen=chosen,
         offers=offered,
         names=[offer for offer in offered if offer.by == "name"],
         zone_sets=zone_sets(ctx, project_id),

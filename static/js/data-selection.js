@@ -82,6 +82,15 @@ document.addEventListener("click", ({ target, shiftKey }) => {
 });
 
 // "All" meant the wells of the search before.
-document.addEventListener("input", ({ target }) => {
-  if (target.id === "search" && allWells()) allWells().checked = false;
-});
+for (const [type, control] of [["input", "#search"], ["click", ".tree .tabs button"]]) {
+  document.addEventListener(type, ({ target }) => {
+    if (target.matches(control) && allWells()) allWells().checked = false;
+  });
+}
+
+function narrowOffers() {
+  const wanted = document.getElementById("find-offers")?.value.trim().toLowerCase() ?? "";
+  for (const offer of document.querySelectorAll(".offer")) offer.hidden = !offer.textContent.toLowerCase().includes(wanted);
+}
+
+for (const type of ["input", "refreshed"]) document.addEventListener(type, narrowOffers);
