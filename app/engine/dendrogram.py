@@ -89,11 +89,19 @@ class Dendrogram(BaseModel, frozen=True, extra="forbid"):
 
     def cut(self, count: int) -> Ints:
         """Each node's cluster when `count` are left, numbered from 0 in the order of the nodes."""
-        groups = np.arange(len(self.costs) + 1)
-        for merge in range(len(groups) - count):
-            low, high = sorted((groups[self.first[merge]], groups[self.second[merge]]))
-            groups[groups == high] = low
-        return np.unique(groups, return_inverse=True)[1]
+        parents = list(range(len(self.costs) + 1))
+
+        def root(node: int) -> int:
+            while parents[node] != node:
+                parents[node] = parents[parents[node]]
+                node = parents[node]
+            return node
+
+        merges = slice(max(len(parents) - count, 0))
+        for pair in zip(self.first[merges].tolist(), self.second[merges].tolist(), strict=True):
+            low, high = sorted(map(root, pair))
+            parents[high] = low
+        return np.unique([root(node) for node in range(len(parents))], return_inverse=True)[1]
 
     def sums_of_squares(self) -> Floats:
         """The samples' scatter about the centres of 1, 2, 3... clusters."""

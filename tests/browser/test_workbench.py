@@ -16,6 +16,7 @@ def train_in_the_browser(page, server, demo):
     page.goto(f"/experiments/{server.http.post('/experiments', json=experiment).json()['id']}/run")
     page.get_by_role("button", name="Run Now").click()
     page.get_by_role("link", name="Workbench").click()
+    expect(page.get_by_role("img", name="Dendrogram")).to_be_visible()
     expect(page.get_by_label("Name of cluster")).to_have_count(4)
 
 
@@ -48,7 +49,7 @@ def test_from_training_through_merging_to_an_exported_facies_curve(page, server,
     page.get_by_role("dialog").get_by_role("button", name="Save").click()
     expect(page.get_by_role("heading", level=1)).to_contain_text("v2")
     page.get_by_role("button", name="Apply to wells").click()
-    page.get_by_label("SYN-03").check()
+    page.get_by_role("checkbox", name="SYN-03").check()
     page.get_by_role("dialog").get_by_role("button", name="Apply").click()
     with page.expect_download() as download:
         page.get_by_role("link", name="as LAS").click()

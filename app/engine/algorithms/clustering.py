@@ -65,10 +65,10 @@ class _Clustering(Estimated):
             )
         # `describe` reports a fit that has not settled, in words meant for users.
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            with threadpool_limits(1):
+            with threadpool_limits(1, "openmp"):
                 misfits = [] if self.n_clusters else self._try_counts(estimator, training)
             estimator.set_params(**{self.counted_by: self.n_clusters or self.suggest(misfits)})
-            with threadpool_limits(training.threads):
+            with threadpool_limits(training.threads, "openmp"):
                 estimator.labels_ = estimator.fit_predict(x)
         estimator.misfits_ = misfits
         return estimator

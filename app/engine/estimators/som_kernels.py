@@ -38,7 +38,7 @@ def _zeros(rows: int, inputs: int, columns: int) -> Singles:
 def _to_planes(weights: Singles) -> Singles:
     """The map with its columns innermost, so that one instruction handles a run of nodes."""
     rows, columns, inputs = weights.shape
-    planes = _zeros(rows, inputs, columns)
+    planes: Singles = _zeros(rows, inputs, columns)
     for row, column, k in np.ndindex(rows, columns, inputs):
         planes[row, k, column] = weights[row, column, k]
     return planes

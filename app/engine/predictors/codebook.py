@@ -10,10 +10,12 @@ from app.engine.dendrogram import Dendrogram
 from app.engine.predictors.base import Estimate, Predictor, require
 from app.engine.predictors.fields import Indices, Matrix, array_of
 from app.engine.rows import Column, Rows
+from app.engine.threads import serial_algebra
 from app.logs.arrays import Floats, Ints
 
 LONGEST_SIDE = 100
 MOST_CLUSTERS = 60
+_SCORES_IN_CACHE = 60_000
 
 Grid = Annotated[NDArray[np.float32], array_of(np.float32, 3)]
 
@@ -62,12 +64,15 @@ class Nodes(Predictor):
         labels: Ints = self.shares.argmax(axis=1)
         return labels
 
-    def closeness(self, x: Floats) -> Floats:
-        """Shape (samples, nodes), largest for each sample's winner. It needs no compiled code."""
+    def winners(self, x: Floats) -> Ints:
+        """Each sample's node, with no compiled code, which pages cannot wait for."""
+        # The nearest node has the largest x·w - w·w/2, and that is one product.
         centres = self.centres
-        scores = x @ centres.T
-        scores -= np.square(centres).sum(axis=1) / 2
-        return scores
+        terms = np.vstack([centres.T, -np.square(centres).sum(axis=1) / 2])
+        x = np.column_stack([x, np.ones(len(x))])
+        blocks = np.array_split(x, len(x) * len(centres) // _SCORES_IN_CACHE + 1)
+        with serial_algebra:
+            return np.concatenate([(block @ terms).argmax(axis=1) for block in blocks])
 
 
 class Codebook(Nodes):

@@ -10,7 +10,7 @@ from app.engine.predictors.codebook import Nodes
 from app.engine.predictors.fields import Vector, array_of
 from app.engine.predictors.links import linked
 from app.engine.rows import Rows
-from app.logs.arrays import Floats
+from app.logs.arrays import Floats, Ints
 
 
 class Mixture(Nodes):
@@ -29,7 +29,11 @@ class Mixture(Nodes):
         require(len(self.offsets) == count, "each component needs a prior")
         return self
 
-    def closeness(self, x: Floats) -> Floats:
+    def winners(self, x: Floats) -> Ints:
+        likeliest: Ints = self._log_densities(x).argmax(axis=1)
+        return likeliest
+
+    def _log_densities(self, x: Floats) -> Floats:
         scores = np.empty((len(x), len(self.offsets)))
         for at, (mean, factor) in enumerate(zip(self.centres, self.whitening, strict=True)):
             white = (x - mean) @ factor
@@ -37,6 +41,6 @@ class Mixture(Nodes):
         return scores
 
     def predict(self, rows: Rows) -> Estimate:
-        scores = self.closeness(rows.x)
+        scores = self._log_densities(rows.x)
         # A sample follows its likeliest component, so that merging clusters moves no other border.
         return Estimate(linked(scores, "softmax") @ self.shares, self.labels[scores.argmax(axis=1)])

@@ -12,8 +12,6 @@ from app.engine.rows import Column, Rows
 from app.logs.arrays import Floats, Ints
 from app.logs.refusal import Refusal
 
-_SCORES_AT_ONCE = 250_000
-
 
 def has_nodes(predictor: Predictor) -> bool:
     return isinstance(predictor, Scaled) and isinstance(predictor.inner, Nodes | Committee)
@@ -61,9 +59,7 @@ class Map:
         return tree.suggested() if tree and self.ordered else None
 
     def winners(self, rows: Rows) -> Ints:
-        x = self.whole.scales.rows(rows).x[:, self.seen]
-        blocks = np.array_split(x, len(x) * self.count // _SCORES_AT_ONCE + 1)
-        return np.concatenate([self.nodes.closeness(block).argmax(axis=1) for block in blocks])
+        return self.nodes.winners(self.whole.scales.rows(rows).x[:, self.seen])
 
     def planes(self) -> Floats:
         """The weights, shape (nodes, inputs), unscaled but still transformed."""

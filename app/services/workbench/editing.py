@@ -4,6 +4,7 @@ import re
 from abc import ABC, abstractmethod
 from typing import Annotated, Literal
 
+import numpy as np
 from pydantic import Field
 
 from app.engine.predictors.codebook import LONGEST_SIDE, MOST_CLUSTERS
@@ -103,7 +104,7 @@ class Order(Edit):
 
 
 class Match(Edit):
-    """Gives clusters the names and colours of the facies that they match best, one to one."""
+    """Gives clusters the names and colours of the facies that they match and mostly are."""
 
     action: Literal["match"]
     curve: Name | None = Field(None, description="Left out, the wells' facies.")
@@ -112,10 +113,13 @@ class Match(Edit):
     def apply(self, ctx: Context, bench: Bench) -> tuple[Grouping, str]:
         compared = comparison(survey(ctx, bench, self.dataset_id), self.curve)
         table, styles = compared.table, {style.code: style for style in compared.facies}
+        commonest = dict(
+            zip(table.clusters, np.take(table.facies, np.argmax(table.counts, 0)), strict=True)
+        )
         matched = {
             cluster: Cluster(name=styles[facies].name, colour=styles[facies].colour)
             for cluster, facies in table.matches.items()
-            if table.counts[table.facies.index(facies)][table.clusters.index(cluster)]
+            if facies == commonest[cluster]
         }
         return bench.grouping.replaced(matched), f"Name after {table.curve}"
 

@@ -29,6 +29,7 @@ from app.storage.tables.data import DatasetRow
 
 MOST_DATASETS = 24
 MOST_SAMPLES = 60_000
+MOST_DISTANCES = 1000 * MOST_SAMPLES
 
 
 class Scope(BaseModel):
@@ -65,7 +66,7 @@ class Survey:
 
     @cached_property
     def shown(self) -> list[Mask]:
-        return _thinned(self.kept)
+        return self._thinned(self.kept)
 
     @cached_property
     def nodes(self) -> Ints:
@@ -125,21 +126,27 @@ class Survey:
         if not any(map(np.any, present)):
             raise Refusal(f"{variable.column.name} has no value at these samples.", field="curve")
         # Thinned by itself, or most plugs would be lost.
-        which = _thinned(present)
+        which = self._thinned(present)
         return Reading(variable, self._winners(which), _joined(columns, which))
 
+    @cached_property
+    def _placed(self) -> list[Ints]:
+        """Each row's node, or -1 until it is asked for."""
+        return [np.full(len(kept), -1) for kept in self.kept]
+
     def _winners(self, which: Sequence[Mask]) -> Ints:
-        pairs = zip(self.samples, which, strict=True)
-        found = [self.bench.map.winners(sample.rows(rows)) for sample, rows in pairs]
-        return np.concatenate([np.zeros(0, np.int64), *found])
+        for sample, placed, rows in zip(self.samples, self._placed, which, strict=True):
+            if (new := rows & (placed < 0)).any():
+                placed[new] = self.bench.map.winners(sample.rows(new))
+        return _joined(self._placed, which).astype(np.int64)
+
+    def _thinned(self, masks: Sequence[Mask]) -> list[Mask]:
+        most = min(MOST_SAMPLES, MOST_DISTANCES // self.bench.map.count)
+        step = -(-sum(map(np.count_nonzero, masks)) // most) or 1
+        return [mask & (np.cumsum(mask) % step == 1 % step) for mask in masks]
 
 
-def _thinned(masks: Sequence[Mask]) -> list[Mask]:
-    step = -(-sum(map(np.count_nonzero, masks)) // MOST_SAMPLES) or 1
-    return [mask & (np.cumsum(mask) % step == 1 % step) for mask in masks]
-
-
-def _joined(columns: Sequence[Floats], which: Sequence[Mask]) -> Floats:
+def _joined(columns: Sequence[Floats | Ints], which: Sequence[Mask]) -> Floats:
     return np.concatenate(
         [[], *(values[rows] for values, rows in zip(columns, which, strict=True))]
     )

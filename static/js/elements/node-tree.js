@@ -1,4 +1,4 @@
-// <node-tree>: the top of the nodes' dendrogram. A click fires "cut" with the clusters at that height.
+// <node-tree>: the top of the nodes' dendrogram. A click fires "prune" with the clusters at that height.
 
 import { CanvasPlot } from "../workbench/canvas-plot.js";
 
@@ -11,7 +11,7 @@ class NodeTree extends CanvasPlot {
     this.canvas.style.cursor = "pointer";
     this.canvas.onpointermove = (event) => this.#point(this.#countAt(event));
     this.canvas.onpointerleave = () => this.#point(null);
-    this.canvas.onclick = (event) => this.announce("cut", this.#countAt(event));
+    this.canvas.onclick = (event) => this.announce("prune", this.#countAt(event));
   }
 
   #countAt({ offsetY }) {

@@ -71,7 +71,7 @@ document.addEventListener("click", (event) => {
   if (nodes) select(JSON.parse(nodes), isAdding(event));
 });
 
-document.addEventListener("cut", ({ target, detail: count }) => {
+document.addEventListener("prune", ({ target, detail: count }) => {
   act(() => api("POST", target.dataset.edits, { action: "cut", count }), target);
 });
 
