@@ -8,6 +8,7 @@ from pydantic import BaseModel
 
 from app.engine.predictors.base import require
 from app.engine.rows import Column
+from app.engine.threads import serial_algebra
 from app.logs.arrays import Floats, Ints, Mask
 
 ANCHORS = 128
@@ -58,7 +59,8 @@ class Domain(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
         centre, deviation = np.nanmean(sample, axis=0), np.nanstd(sample, axis=0)
         scale = np.where(deviation > 1e-9 * np.abs(centre), deviation, np.abs(centre) + 1e-9)
         z = np.nan_to_num((sample - centre) / scale)
-        chosen = _spread_out(z, random)
+        with serial_algebra:
+            chosen = _spread_out(z, random)
         domain = cls(
             positions=positions,
             low=[np.fmin.reduce(x[:, at]) for at in positions],
@@ -95,7 +97,8 @@ class Domain(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
             z = ((x[rows, self.positions] - self.centre) / self.scale).clip(-1e6, 1e6)
             present = ~np.isnan(z)
             z[~present] = 0
-            gaps = np.hstack([z, present, np.ones((len(z), 1))], dtype=np.float32) @ weights
+            with serial_algebra:
+                gaps = np.hstack([z, present, np.ones((len(z), 1))], dtype=np.float32) @ weights
             anchor[rows] = gaps.argmin(axis=1)
             total = gaps[np.arange(len(z)), anchor[rows]] + np.einsum("ij,ij->i", z, z)
             squared[rows] = total.clip(0) * z.shape[1] / present.sum(axis=1).clip(1)

@@ -1,6 +1,7 @@
 """A model: all it takes to prepare a new well, predict in it and say how far to trust that."""
 
 from dataclasses import replace
+from itertools import groupby
 from typing import Annotated, Self
 
 import numpy as np
@@ -53,6 +54,9 @@ class Model(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
     def _parts_fit_together(self) -> Self:
         targets = self.design.targets
         require(self.design.inputs, "it has no input")
+        for variables in (self.design.inputs, self.design.answers):
+            runs = [key for key, _ in groupby(variable.slot.key for variable in variables)]
+            require(len(runs) == len(set(runs)), "a slot stands in it twice")
         if self.task == "regression":
             require(targets and not any(t.discrete for t in targets), "it has no continuous target")
         else:

@@ -10,6 +10,7 @@ from pydantic import BaseModel
 
 from app.engine.domain import Bearings, Domain
 from app.engine.predictors.base import require
+from app.engine.threads import serial_algebra
 from app.logs.arrays import Floats, Ints
 
 COVERAGE = 0.8
@@ -83,7 +84,8 @@ def _calibrated(
         laplace_loss = weight @ np.log(scale) + np.log(weight @ (capped / scale))
         return laplace_loss, growth, widths[-1], scale
 
-    _, growth, widths, scale = min(map(tried, GROWTHS), key=lambda trial: trial[0])
+    with serial_algebra:
+        _, growth, widths, scale = min(map(tried, GROWTHS), key=lambda trial: trial[0])
     level = COVERAGE + MARGIN / np.sqrt(len(np.unique(well)))
     factor = np.quantile(error / scale, level, weights=weight, method="inverted_cdf")
     return widths * factor, growth

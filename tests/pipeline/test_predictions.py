@@ -1,3 +1,4 @@
+import json
 from dataclasses import replace
 
 import numpy as np
@@ -10,6 +11,7 @@ from app.engine.monitor import Monitor
 from app.engine.predictors.base import Estimate
 from app.engine.recipe import Output
 from app.engine.samples.slots import by_dataset
+from app.engine.tools import remake
 from app.logs.refusal import Refusal
 from tests.engine.trainings import Recorder, rows_of
 from tests.pipeline.making import (
@@ -154,6 +156,25 @@ def test_thin_beds_join_their_likelier_neighbour(before, depth, after):
     )
     codes, _ = classified(Estimate(shares), (0, 1, 2), rows, Output(min_thickness=2))
     assert "".join(f"{code:.0f}" for code in codes) == after
+
+
+def test_a_made_curve_chosen_for_a_family_is_made_again_in_a_new_well():
+    def doubled(well):
+        logs = well.datasets[0]
+        step = {
+            "name": "GR2",
+            "output": 0,
+            "tool": {"kind": "derive", "name": "GR2", "formula": "2 * GR"},
+        }
+        made = remake("GR2", {"step": json.dumps([step])}, logs, well)
+        return replace(well, datasets=(replace(logs, curves=(*logs.curves, made)),))
+
+    gamma = [{"by": "family", "value": "Gamma Ray"}]
+    chosen = [{"dataset_id": id, "curves": {"family:Gamma Ray": {"curve": "GR2"}}} for id in "12"]
+    wells = [*map(doubled, WELLS[:2]), WELLS[2]]
+    remade = predicted(recipe("DTC", gamma, chosen, predict="3"), wells)[1]["3"]["DTC_P"]
+    plain = predicted(recipe("DTC", gamma, "1 2", predict="3"))[1]["3"]["DTC_P"]
+    assert_allclose(remade.values, plain.values)
 
 
 def scattered(name, random, x=None):

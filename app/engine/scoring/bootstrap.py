@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from app.engine.scoring.measures import Tally
+from app.engine.threads import serial_algebra
 from app.logs.arrays import Ints
 
 DRAWS = 1000
@@ -29,8 +30,10 @@ def bootstrap(tally: Tally, well: Ints, seed: int) -> Bootstrap:
         count, unit = BLOCKS, np.arange(len(well)) * BLOCKS // len(well)
         how = "depth blocks, so it leaves out how wells differ."
     weights = np.random.default_rng(seed).multinomial(count, np.full(count, 1 / count), DRAWS)
+    with serial_algebra:
+        resampled = np.tensordot(weights, tally.sums(unit, count), 1)
     intervals = {}
-    for name, drawn in tally.measures(np.tensordot(weights, tally.sums(unit, count), 1)).items():
+    for name, drawn in tally.measures(resampled).items():
         if np.isfinite(drawn).mean() > 0.9:
             low, high = np.quantile(drawn[np.isfinite(drawn)], [0.025, 0.975])
             intervals[name] = float(low), float(high)
