@@ -11,6 +11,7 @@ from app.engine.curves import CurveMaker, free_names
 from app.engine.model import Model
 from app.engine.monitor import Monitor
 from app.engine.recipe import Entry, Interval
+from app.engine.spool import write_whole
 from app.logs.curve import Curve
 from app.logs.dataset import Dataset
 from app.logs.names import free_name, well_key
@@ -99,14 +100,6 @@ class Batch:
         if not made:
             raise Refusal(str(results.ledgers[0].problem))
         self._out.mkdir(parents=True, exist_ok=True)
-        # Renamed when whole, so that an interrupted run leaves no file that looks finished.
-        unfinished = path.with_name(f"{path.name}.part")
-        try:
-            with unfinished.open("wb") as file:
-                whole = replace(dataset, curves=(*dataset.curves, *made))
-                file.writelines(FORMATS[self._format].write(whole))
-            unfinished.replace(path)
-        finally:
-            unfinished.unlink(missing_ok=True)
-        outcome.written.append(path)
+        whole = replace(dataset, curves=(*dataset.curves, *made))
+        outcome.written.append(write_whole(path, FORMATS[self._format].write(whole)))
         outcome.notes += results.warnings

@@ -142,12 +142,13 @@ class CurveMaker:
 
 def _in_unit_of(measured: Curve | None, result: Curve, target: Variable) -> Curve:
     """The result in the unit of this well's own measurement, so that the two can be overlaid."""
-    if measured is None or measured.unit == result.unit or target.logarithms:
+    if measured is None or (measured.unit == result.unit and not target.logarithms):
         return result
     unit = unit_of(measured)
     if not convertible(target.unit, unit) or in_logarithms(measured):
         return result
-    return replace(result, samples=convert(result.values, target.unit, unit), unit=unit)
+    values = 10 ** result.values.clip(max=300) if target.logarithms else result.values
+    return replace(result, samples=convert(values, target.unit, unit), unit=unit)
 
 
 def _mnemonic(text: str) -> str:

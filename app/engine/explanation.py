@@ -79,7 +79,7 @@ def _verify_table(model: Model, recipe: Recipe, wells: Wells) -> SampleTable | N
         with suppress(Refusal):
             well = wells[entry.dataset_id]
             sample = model.sample("verify", entry, well, recipe.intervals.verify)
-            if (new := sample.usable & ~model.trained_on(well, sample.metres)).any():
+            if (new := sample.usable & ~model.trained_on(sample)).any():
                 writer.add(sample, new)
     return writer.table() if writer.ledgers else None
 

@@ -18,10 +18,11 @@ from app.engine.samples.design import Design
 from app.engine.samples.sample import Sample, draw
 from app.engine.samples.slots import dataset_of, named
 from app.engine.samples.table import Spans
+from app.engine.samples.twins import marks_of, shared_depths
 from app.engine.samples.zones import HAIR
 from app.engine.tools import remake
 from app.engine.uncertainty import Band
-from app.logs.arrays import Floats, Mask
+from app.logs.arrays import Mask
 from app.logs.well import Well
 
 
@@ -30,6 +31,8 @@ class TrainedWell(BaseModel, frozen=True, extra="forbid"):
     name: str
     spans: Spans
     """The depths, in metres, of its training rows."""
+    marks: list[int] = []
+    """Hashes by which its samples are known under another name."""
 
 
 class Model(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
@@ -116,14 +119,22 @@ class Model(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
                 entry = entry.model_copy(update={"curves": entry.curves | {key: choice}})
         return entry, well
 
-    def spans_in(self, well: Well) -> Spans:
-        """Where it trained in this well, which may since have been renamed or moved elsewhere."""
-        same = (w for w in self.wells if w.name == well.name or (w.id and w.id == well.id))
-        return [span for trained in same for span in trained.spans]
+    def spans_in(self, sample: Sample) -> Spans:
+        """Where it trained in the sample's well, or on the same samples under another name."""
+        well, marks = sample.binding.well, marks_of(sample)
+        spans = []
+        for trained in self.wells:
+            if trained.name == well.name or (trained.id and trained.id == well.id):
+                spans += trained.spans
+            elif shared := shared_depths(marks, trained.marks):
+                cut = [(max(top, shared[0]), min(base, shared[1])) for top, base in trained.spans]
+                spans += [(top, base) for top, base in cut if top <= base]
+        return spans
 
-    def trained_on(self, well: Well, metres: Floats) -> Mask:
-        """Which of a well's depths, in order, were training rows."""
+    def trained_on(self, sample: Sample) -> Mask:
+        """Which of the sample's rows were training rows."""
+        metres = sample.metres
         inside = np.zeros(len(metres), bool)
-        for top, base in self.spans_in(well):
+        for top, base in self.spans_in(sample):
             inside[slice(*np.searchsorted(metres, [top - HAIR, base + HAIR]))] = True
         return inside

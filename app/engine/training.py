@@ -95,7 +95,10 @@ def train(
         output=recipe.output,
         domain=domain,
         baseline=baseline_of(design, table.y).tolist(),
-        wells=[TrainedWell(id=id, name=name, spans=s) for (id, name), s in table.spans.items()],
+        wells=[
+            TrainedWell(id=id, name=name, spans=spans, marks=sorted(table.marks[name]))
+            for (id, name), spans in table.spans.items()
+        ],
         clusters={code: f"Cluster {code}" for code in clusters},
         colours={code: palette_colour(code - 1) for code in clusters},
     )

@@ -41,10 +41,10 @@ class Verification:
 
     def add(self, prediction: Prediction) -> Results:
         model, sample = self._model, prediction.sample
-        well, counted = sample.binding.well, sample.usable
+        counted = sample.usable
         if model.targets:
-            counted = counted & ~model.trained_on(well, sample.metres)
-        if counted.any() and model.spans_in(well):
+            counted = counted & ~model.trained_on(sample)
+        if counted.any() and model.spans_in(sample):
             self._method = "other_depths"
         for role in _TRACED:
             if role in prediction.values:

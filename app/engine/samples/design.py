@@ -44,9 +44,13 @@ class Design(BaseModel, frozen=True, extra="forbid"):
             answers = [offers for offers in answers if _discrete(offers)]
         task = algorithm.task if algorithm else _likely_task(answers)
         auto_log = not (algorithm and algorithm.takes_plain_values)
+        lumps = recipe.preparation.lumping.values()
         return cls(
             task=task,
-            answers=_variables(answers, task != "regression", auto_log),
+            answers=tuple(
+                answer.with_classes(lumps) if answer.discrete else answer
+                for answer in _variables(answers, task != "regression", auto_log)
+            ),
             inputs=_variables(inputs, None, auto_log),
             preparation=recipe.preparation,
             zone_set=recipe.intervals.train.zone_set,

@@ -1,7 +1,8 @@
 """Which curve each slot takes in a dataset, decided without reading any samples."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from app.engine.recipe import Choice, Entry, Recipe, Slot, Step
@@ -16,6 +17,8 @@ Wells = Mapping[str, Well]
 """Each dataset's whole well, by the dataset's id."""
 
 _PREFERENCE = {name: rank for rank, name in enumerate(FAMILIES)}
+_RESULT_NAME = re.compile(r".+_(P|VR)(_\d+)?(_(P|CR)[19]0)?")
+"""A result that comes back in a table has lost its origin, and has only its name."""
 
 
 class Source(NamedTuple):
@@ -57,7 +60,8 @@ def resolve(
     slots = [*targets, *inputs]
     loose = [slot.by in ("family", "group") and slot.key not in entry.curves for slot in slots]
     taken: dict[Curve, Slot] = {}
-    found = {}
+    found: dict[int, Supply] = {}
+    answers: list[Source] = []
     for at in sorted(range(len(slots)), key=lambda at: (loose[at], slots[at].by == "group")):
         slot, is_target = slots[at], at < len(targets)
         candidates = _candidates(slot, is_target, own, well)
@@ -65,7 +69,9 @@ def resolve(
             sources = _chosen(slot, choice, own, well)
         elif loose[at]:
             # A result is never taken for a measurement unless the user picks it.
-            free = (s for s in candidates if s.curve not in taken and "role" not in s.curve.origin)
+            free = [s for s in candidates if s.curve not in taken and not _is_result(s.curve)]
+            if not is_target:
+                free = [s for s in free if not any(_repeats(s, a, slot, well) for a in answers)]
             sources = tuple(free)[:1]
         else:
             sources = _whole(slot, candidates)
@@ -73,8 +79,49 @@ def resolve(
         if twice := next((curve for _, curve in sources if curve in taken), None):
             problem = f"{twice.name} serves both {taken[twice].value} and {slot.value}."
         taken |= {curve: slot for _, curve in sources}
+        answers += sources if is_target else ()
         found[at] = Supply(slot, is_target, () if problem else sources, candidates, problem)
-    return [found[at] for at in range(len(slots))]
+    return [_unless_leaking(found[at], answers, well) for at in range(len(slots))]
+
+
+def _is_result(curve: Curve) -> bool:
+    return "role" in curve.origin if curve.origin else bool(_RESULT_NAME.fullmatch(curve.name))
+
+
+def _repeats(source: Source, answer: Source, slot: Slot, well: Well) -> bool:
+    """Whether an input would be the target over again. A log does not repeat a plug."""
+    curve, target = source.curve, answer.curve
+    alike = curve.name.casefold() == target.name.casefold() or (
+        slot.by == "group" and curve.family == target.family
+    )
+    same_kind = source.dataset.kind == answer.dataset.kind
+    return (alike and same_kind) or target.name.casefold() in _ingredients(source, well)
+
+
+def _unless_leaking(supply: Supply, answers: Sequence[Source], well: Well) -> Supply:
+    for source in () if supply.is_target else supply.sources:
+        if behind := _ingredients(source, well):
+            for target in (curve.name for _, curve in answers if curve.name.casefold() in behind):
+                problem = (
+                    f"{source.curve.name} is made from the target {target}, and gives it away."
+                )
+                return replace(supply, sources=(), problem=problem)
+    return supply
+
+
+def _ingredients(source: Source, well: Well) -> set[str]:
+    """The names of the curves that this one was computed from, however indirectly."""
+    found: set[str] = set()
+    waiting = [source]
+    while waiting:
+        dataset, curve = waiting.pop()
+        if curve.origin.get("tool") == "bad_hole":
+            continue  # It tells of the hole, not of the logs' values.
+        listed = curve.origin.get("from") or curve.origin.get("inputs", "")
+        names = {re.sub(r"^log10\((.*)\)$", r"\1", n) for n in listed.casefold().split(", ") if n}
+        waiting += [each for name in names - found for each in named(name, dataset, well)[:1]]
+        found |= names
+    return found
 
 
 def named(name: str, own: Dataset, well: Well) -> tuple[Source, ...]:
@@ -156,7 +203,10 @@ def _absence(slot: Slot, choice: Choice | None, candidates: tuple[Source, ...]) 
         return f"{choice.curve}, chosen for {slot.value}, is not in this well. Choose again."
     if candidates:
         names = ", ".join(curve.name for _, curve in candidates[:5])
-        return f"Every {slot.value} curve ({names}) is a result or serves another slot. Choose one."
+        return (
+            f"Every {slot.value} curve ({names}) is a result, repeats the target or serves another "
+            "slot. Choose one."
+        )
     what = {
         "name": "curve named",
         "family": "curve of the family",

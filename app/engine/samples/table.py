@@ -15,6 +15,7 @@ from app.engine.samples.design import Design
 from app.engine.samples.reports import left_out, nothing_usable, remarks
 from app.engine.samples.sample import Sample, blank_ledger, draw, fill
 from app.engine.samples.slots import Wells
+from app.engine.samples.twins import marks_of, originals
 from app.engine.samples.zones import LeftOut
 from app.engine.scoring.trace import Trace
 from app.logs.arrays import Floats, Ints, Mask
@@ -41,6 +42,8 @@ class SampleTable:
     """Of the datasets that `rows.dataset` counts."""
     spans: dict[tuple[str, str], Spans]
     """By well id and name: the depths in metres that the usable rows cover."""
+    marks: dict[str, set[int]]
+    """By well name: what its samples are known by under any other name."""
 
     def take(self, which: Mask | Ints) -> Self:
         if which.dtype == bool and which.all():
@@ -95,6 +98,7 @@ class TableWriter:
         self._to_metres: list[float] = []
         self._zones: dict[str, int] = {}
         self._spans: dict[tuple[str, str], Spans] = {}
+        self._marks: dict[str, set[int]] = {}
         self.ledgers: list[Ledger] = []
 
     def add(self, sample: Sample, usable: Mask) -> Ledger:
@@ -123,6 +127,8 @@ class TableWriter:
         self._spans.setdefault((binding.well.id, binding.well.name), []).extend(
             (top, base) for top, base in spans.tolist()
         )
+        marks = self._marks.setdefault(binding.well.name, set())
+        marks.update(marks_of(sample) if self._columns else ())
         self._ends.append(rows.stop)
         self.ledgers.append(sample.ledger.model_copy(update={"used": used}))
         return self.ledgers[-1]
@@ -130,7 +136,8 @@ class TableWriter:
     def table(self) -> SampleTable:
         rows, sizes = slice(self._ends[-1]), np.diff(self._ends)
         names = [ledger.well for ledger in self.ledgers]
-        wells = {name: at for at, name in enumerate(dict.fromkeys(names))}
+        # Wells that share samples count as one, and so are held out together.
+        wells = dict(zip(self._marks, originals([*self._marks.values()]), strict=True))
         depth = metres = self._depth[rows]
         if set(self._to_metres) != {1}:
             metres = depth * np.repeat(self._to_metres, sizes)
@@ -145,7 +152,8 @@ class TableWriter:
             zones=tuple(self._zones),
         )
         y, usable = self._y[rows], self._usable[rows]
-        return SampleTable(self._design, joined, y, usable, depth, self.ledgers, self._spans)
+        sources = self.ledgers, self._spans, self._marks
+        return SampleTable(self._design, joined, y, usable, depth, *sources)
 
 
 def build_table(
@@ -177,4 +185,14 @@ def build_table(
     report = Results.joining(reports)
     if not writer.ledgers:
         raise nothing_usable("train", report)
-    return writer.table(), report
+    table = writer.table()
+    return table, Results.joining([report, Results(warnings=_twins(table))])
+
+
+def _twins(table: SampleTable) -> list[str]:
+    names = table.rows.wells
+    return [
+        f"{name} repeats samples of {names[first]}, so the two count as one well."
+        for name, first in zip(names, originals([*table.marks.values()]), strict=True)
+        if names[first] != name
+    ]

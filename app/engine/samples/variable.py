@@ -3,7 +3,7 @@
 import re
 import zlib
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple, Self, TypeVar
@@ -50,11 +50,14 @@ class Variable(BaseModel, frozen=True, extra="forbid"):
 
     @classmethod
     def of(cls, slot: Slot, curves: Sequence[Curve], *, discrete: bool, auto_log: bool) -> Self:
-        """What most of the curves agree on. It reads the samples of one of them at most."""
+        """What most of the curves agree on. It seldom reads the samples of more than one."""
         curves = [curve for curve in curves if curve.count] or curves
         unit = _commonest(canonical(curve.unit) for curve in curves)
         family = _commonest(curve.family for curve in curves)
-        model = replace(next(c for c in curves if canonical(c.unit) == (unit or "")), family=family)
+        usual = sorted(curves, key=lambda curve: canonical(curve.unit) != (unit or ""))
+        # Results are logarithms only if every well's curve is.
+        plain = (curve for curve in usual if not in_logarithms(replace(curve, family=family)))
+        model = replace(next(plain, usual[0]), family=family)
         name = _commonest(curve.name for curve in curves) or model.name
         origin = next(curve.origin for curve in curves if curve.name == name)
         column = Column(name=name, family=family)
@@ -145,15 +148,28 @@ class Variable(BaseModel, frozen=True, extra="forbid"):
     def naming(self, curves: Iterable[Curve]) -> Self:
         """The variable with labels also for these curves' classes that training never saw."""
         labels = {
-            self.code_for(label) if self.text or curve.text else code: label
+            self.code_for(label) if self._by_label(curve) else code: label
             for curve in curves
             for code, label in curve.labels.items()
         }
         column = self.column.model_copy(update={"labels": labels | self.column.labels})
         return self.model_copy(update={"column": column})
 
+    def with_classes(self, keys: Iterable[str]) -> Self:
+        """The variable with a code for each of these labels that it does not know."""
+        labels = dict(self.column.labels)
+        unknown = {self.code_for(key): key for key in keys}
+        for code, key in unknown.items():
+            if code < 0 and code not in labels and key != str(code):
+                labels[max(labels, default=0) + 1] = key
+        column = self.column.model_copy(update={"labels": labels})
+        return self.model_copy(update={"column": column})
+
+    def _by_label(self, curve: Curve) -> bool:
+        return self.text or curve.text or _renumbers(curve.labels, self.column.labels)
+
     def _recoded(self, curve: Curve, values: Floats) -> Floats:
-        if not (self.text or curve.text):
+        if not self._by_label(curve):
             return values
         present = ~np.isnan(values)
         found, position = np.unique(values[present], return_inverse=True)
@@ -198,11 +214,35 @@ def _commonest(values: Iterable[T]) -> T | None:
     return next((value for value, _ in Counter(filter(None, values)).most_common(1)), None)
 
 
+def _renumbers(own: Mapping[int, str], table: Mapping[int, str]) -> bool:
+    """Whether a class has another code here. One code under two names may be just spelling."""
+    known = {label.casefold() for label in table.values()}
+    return any(
+        label.casefold() in known and table.get(code, "").casefold() != label.casefold()
+        for code, label in own.items()
+    )
+
+
+def _joined(table: Mapping[int, str], own: Mapping[int, str]) -> dict[int, str]:
+    if not _renumbers(own, table):
+        return {**own, **table}
+    joined = dict(table)
+    for code, label in own.items():
+        if label.casefold() not in map(str.casefold, joined.values()):
+            joined[max(joined) + 1 if code in joined else code] = label
+    return joined
+
+
 def _labels(curves: Sequence[Curve], text: bool) -> dict[int, str]:
-    """One class table for all the curves. Their own codes stay, unless text codes disagree."""
+    """One class table for all the curves. Their own codes stay, unless they disagree."""
+    if not text:
+        table: dict[int, str] = {}
+        for curve in curves:
+            table = _joined(table, curve.labels)
+        return dict(sorted(table.items()))
     pairs = {(code, label) for curve in curves for code, label in curve.labels.items()}
     merged = dict(sorted(pairs))
     by_label = {label.casefold(): label for _, label in sorted(pairs, reverse=True)}
-    if not text or len(pairs) == len(merged) == len(by_label):
+    if len(pairs) == len(merged) == len(by_label):
         return merged
     return dict(enumerate((by_label[key] for key in sorted(by_label)), 1))
