@@ -29,6 +29,7 @@ def create_app(settings: Settings, ctx: Context) -> FastAPI:
         summary="Machine learning on well logs.",
         version=version("wirelearn"),
         openapi_url="/api/openapi.json",
+        openapi_tags=[{"name": name} for name in ("Projects", "Imports", "Experiments", "Runs")],
         docs_url=None,
         redoc_url=None,
         form_limits={"max_files": MOST_FILES},

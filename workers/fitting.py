@@ -38,6 +38,10 @@ class FittingProcess:
         self._process = spawn.Process(target=_serve, args=(far_end, os.getpid()))
         self._process.start()
         far_end.close()
+        # Pages come before fits. It is set now, so that the libraries' threads inherit it.
+        with suppress(psutil.Error):
+            lower = getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 5)  # Only Windows has classes.
+            psutil.Process(self._process.pid).nice(lower)
         self._started = False
 
     def wait_until_started(self) -> None:
