@@ -1,6 +1,5 @@
 """A model: all it takes to prepare a new well, predict in it and say how far to trust that."""
 
-from dataclasses import replace
 from itertools import groupby
 from typing import Annotated, Self
 
@@ -10,17 +9,16 @@ from pydantic import BaseModel, Field, JsonValue, model_validator
 from app.engine.algorithms.base import Task
 from app.engine.costs import MAX_CLASSES
 from app.engine.domain import Domain
+from app.engine.equipping import equipped
 from app.engine.fitting import Findings
 from app.engine.predictors.base import Predictor, require
-from app.engine.recipe import Choice, Entry, Interval, Output, Step
+from app.engine.recipe import Entry, Interval, Output, Step
 from app.engine.rows import Column, Rows
 from app.engine.samples.design import Design
 from app.engine.samples.sample import Sample, draw
-from app.engine.samples.slots import dataset_of, named
 from app.engine.samples.table import Spans
 from app.engine.samples.twins import marks_of, shared_depths
 from app.engine.samples.zones import HAIR
-from app.engine.tools import remake
 from app.engine.uncertainty import Band
 from app.logs.arrays import Mask
 from app.logs.well import Well
@@ -101,23 +99,7 @@ class Model(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
         return sample.rows(sample.predictable), sample.predictable
 
     def equip(self, entry: Entry, well: Well) -> tuple[Entry, Well]:
-        """Makes, and chooses, each input that a tool made for training, in the same way."""
-        for variable in self.design.inputs:
-            name, step, key = variable.column.name, variable.origin.get("step"), variable.slot.key
-            if not step or key in entry.curves:
-                continue
-            own = dataset_of(well, entry.dataset_id)
-            alike = (s for s in named(name, own, well) if s.curve.origin.get("step", step) == step)
-            holder = next((source.dataset for source in alike), None)
-            if holder is None and (curve := remake(name, variable.origin, own, well)):
-                others = (c for c in own.curves if c.name.casefold() != name.casefold())
-                holder = replace(own, curves=(*others, curve))
-                datasets = tuple(holder if dataset is own else dataset for dataset in well.datasets)
-                well = replace(well, datasets=datasets)
-            if holder:
-                choice = Choice(curve=name, dataset_id=holder.id)
-                entry = entry.model_copy(update={"curves": entry.curves | {key: choice}})
-        return entry, well
+        return equipped(self.design.inputs, entry, well)
 
     def spans_in(self, sample: Sample) -> Spans:
         """Where it trained in the sample's well, or on the same samples under another name."""

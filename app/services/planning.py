@@ -1,23 +1,29 @@
 """What a run would do with an experiment, shown before it starts."""
 
 from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from pydantic import BaseModel, Field
 from sqlalchemy import select
 
+from app.engine.equipping import equipped, made_inputs
 from app.engine.recipe import STEPS, Choice, Entry, Slot, Step
 from app.engine.results import ClassCount, Ledger
 from app.engine.samples.preview import ledger
-from app.engine.samples.slots import Source, Supply, supplies
+from app.engine.samples.slots import Source, Supply, dataset_of, supplies
 from app.engine.shifted_core import superseded
 from app.logs.curve import Curve
 from app.logs.dataset import Dataset
 from app.logs.families import unit_of
 from app.logs.names import beside_well
+from app.logs.refusal import Refusal
 from app.logs.well import Well
+from app.services.catalogue import task_for
 from app.services.context import Context, NotFound
 from app.services.experiments import Experiment
+from app.services.facies import palette
 from app.services.loading import load_datasets
 from app.services.paging import Page, Paging
 from app.storage.tables.data import DatasetRow, ProjectRow, WellRow
@@ -68,9 +74,13 @@ def placed(ctx: Context, experiment: Experiment) -> dict[str, Placed]:
 
 
 def caution(ctx: Context, experiment: Experiment) -> str | None:
-    """Says so where the algorithm scales badly to the training rows."""
+    """Says so where the algorithm does not suit the target, or scales badly to the rows."""
     if experiment.algorithm is None:
         return None
+    suited = task_for(ctx, experiment.project_id, experiment.targets)
+    if suited and experiment.algorithm.task not in (suited, "clustering"):
+        nature = "discrete" if suited == "classification" else "continuous"
+        return f"{experiment.targets[0].value} is {nature}, which calls for {suited}."
     datasets = placed(ctx, experiment)
     ids = datasets.keys() & {entry.dataset_id for entry in experiment.active("train")}
     rows = sum(datasets[id].rows for id in ids)
@@ -81,7 +91,7 @@ def caution(ctx: Context, experiment: Experiment) -> str | None:
 def plan(ctx: Context, experiment: Experiment, step: Step, paging: Paging) -> Page[EntryPlan]:
     entries = experiment.entries(step)
     shown = entries[paging.offset :][: paging.limit]
-    loaded = load_datasets(ctx, experiment.project_id, (entry.dataset_id for entry in shown))
+    loaded = _as_run(ctx, experiment, step, shown)
     items = [
         EntryPlan(
             entry=entry,
@@ -89,12 +99,28 @@ def plan(ctx: Context, experiment: Experiment, step: Step, paging: Paging) -> Pa
             dataset=own.name,
             rows=own.rows,
             shifted_id=shifted.id if (shifted := superseded(well).get(own)) else None,
-            slots=[_slot(supply, own) for supply in supplies(experiment, step, entry, well)],
+            slots=[_slot(supply, own) for supply in supplies(experiment, step, used, well)],
             curves=_options(well, own),
         )
-        for entry, (well, own) in zip(shown, loaded, strict=True)
+        for entry, (used, well) in zip(shown, loaded, strict=True)
+        for own in [dataset_of(well, entry.dataset_id)]
     ]
     return Page(items=items, total=len(entries))
+
+
+def _as_run(
+    ctx: Context, experiment: Experiment, step: Step, entries: Sequence[Entry]
+) -> list[tuple[Entry, Well]]:
+    """Each entry with its well, given the inputs that a model would make for it."""
+    first = [] if step == "train" else experiment.active("train")[:1]
+    ids = (entry.dataset_id for entry in (*entries, *first))
+    wells = [well for well, _ in load_datasets(ctx, experiment.project_id, ids)]
+    inputs = made_inputs(experiment, first[0], wells.pop()) if first else ()
+    found = list(zip(entries, wells, strict=True))
+    for at, pair in enumerate(found):
+        with suppress(Refusal):  # Its slot then shows as missing.
+            found[at] = equipped(inputs, *pair)
+    return found
 
 
 def _slot(supply: Supply, own: Dataset) -> SlotPlan:
@@ -137,8 +163,7 @@ def find_entry(experiment: Experiment, step: Step, dataset_id: str) -> tuple[int
 
 def count_rows(ctx: Context, experiment: Experiment, step: Step, dataset_id: str) -> Ledger:
     _, entry = find_entry(experiment, step, dataset_id)
-    [(well, _)] = load_datasets(ctx, experiment.project_id, [dataset_id])
-    return ledger(experiment, step, entry, well)
+    return ledger(experiment, step, *_as_run(ctx, experiment, step, [entry])[0])
 
 
 def filter_curves(ctx: Context, experiment: Experiment, dataset_id: str) -> dict[str, Curve]:
@@ -155,7 +180,7 @@ def filter_curves(ctx: Context, experiment: Experiment, dataset_id: str) -> dict
 def target_classes(
     ctx: Context, experiment: Experiment, *, lumped: bool = True
 ) -> list[ClassCount]:
-    """The classes of the target in the training datasets."""
+    """The classes of the target in the training datasets, named as in the facies dictionary."""
     preparation = experiment.preparation.model_copy(update={} if lumped else {"lumping": {}})
     recipe = experiment.model_copy(update={"preparation": preparation})
     entries = experiment.active("train")[:_DATASETS_SAMPLED_FOR_CLASSES]
@@ -167,4 +192,8 @@ def target_classes(
             found.setdefault(counted.key, counted)
             rows[counted.key] += counted.rows
     ordered = sorted(found.values(), key=lambda counted: counted.code)
-    return [counted.model_copy(update={"rows": rows[counted.key]}) for counted in ordered]
+    style = palette(ctx, experiment.project_id).style
+    return [
+        each.model_copy(update={"rows": rows[each.key], "label": style(each.code, each.label).name})
+        for each in ordered
+    ]

@@ -104,6 +104,31 @@ def test_results_are_outdated_by_what_bears_on_them(site):
     assert latest == [retrained, run_id]
 
 
+def test_results_are_outdated_by_edits_to_their_wells(site):
+    run_id = site.run(site.experiment())["id"]
+    recipe = runs.run_recipe(site.ctx, run_id)
+
+    def outdated():
+        steps = "train", "verify", "predict"
+        return [step for step in steps if runs.is_outdated(site.ctx, run_id, recipe, step)]
+
+    site.change_curve("5", "RHOB", unit="kg/m3")
+    assert outdated() == ["predict"]
+    well_id = site.http.get(f"/datasets/{site.ids['4']}").json()["well_id"]
+    site.http.post(f"/wells/{well_id}/zones", json={"name": "New", "top": 1}).raise_for_status()
+    assert outdated() == ["verify", "predict"]
+
+
+def test_the_preview_knows_of_inputs_that_the_run_will_make(site):
+    tool = {"kind": "derive", "name": "PHID", "formula": "(2.65 - RHOB) / 1.65"}
+    body = {"tool": tool, "dataset_ids": [site.ids[name] for name in "123"]}
+    site.http.post(f"/projects/{site.project_id}/tool-runs", json=body).raise_for_status()
+    route = f"/experiments/{site.experiment(inputs=[{'value': 'PHID'}])}/draft/predict"
+    [item] = site.http.get(route).json()["items"]
+    assert (item["slots"][0]["problem"], item["entry"]["curves"]) == (None, {})
+    assert site.http.get(f"{route}/{site.ids['5']}/rows").json()["used"] == 300
+
+
 def test_a_warm_start_names_the_previous_model(site):
     experiment = site.experiment(algorithm={"kind": "huber_regression", "warm_start": True})
     cold, warm = site.run(experiment, "train"), site.run(experiment, "train")

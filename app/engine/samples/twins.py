@@ -5,7 +5,6 @@ and at low precision, so that a copy in other units has the same marks.
 """
 
 from collections.abc import Collection, Mapping, Sequence
-from hashlib import blake2b
 
 import numpy as np
 
@@ -15,6 +14,7 @@ SPAN_METRES = 20.0
 ROWS = 8
 FEWEST_CHANGES = 3
 """Two wells may well be flat at the same depths."""
+_BASE = np.uint64(0x9E3779B97F4A7C15)
 
 
 def marks_of(sample: Sample) -> dict[int, float]:
@@ -34,11 +34,10 @@ def marks_of(sample: Sample) -> dict[int, float]:
     bits = np.where(np.isnan(blocks), np.inf, blocks).view(np.uint16)
     changes = (bits[:, :, 1:] != bits[:, :, :-1]).any(axis=0).sum(axis=1)
     telling = np.flatnonzero((changes >= FEWEST_CHANGES) & ~np.isnan(blocks[0]).all(axis=1))
-    return {_hash(tops[at].tobytes() + bits[:, at].tobytes()): tops[at] for at in telling}
-
-
-def _hash(content: bytes) -> int:
-    return int.from_bytes(blake2b(content, digest_size=6).digest())
+    powers = np.cumprod(np.full(len(bits) * ROWS, _BASE)).reshape(-1, 1, ROWS)
+    # Cut to 52 bits, which JSON holds exactly.
+    hashes = ((bits * powers).sum(axis=(0, 2)) + tops.view(np.uint64)) * _BASE >> 12
+    return dict(zip(hashes[telling].tolist(), tops[telling].tolist(), strict=True))
 
 
 def shared_depths(own: Mapping[int, float], other: Collection[int]) -> tuple[float, float] | None:
@@ -52,7 +51,7 @@ def originals(marks: Sequence[Collection[int]]) -> list[int]:
     original = list(range(len(marks)))
     holder: dict[int, int] = {}
     for at, own in enumerate(marks):
-        twins = {original[holder.setdefault(mark, at)] for mark in own}
-        if twins - {at}:
-            original = [min(twins) if each in twins | {at} else each for each in original]
+        if twins := {original[holder[mark]] for mark in holder.keys() & own}:
+            original = [min(twins) if each in twins or each == at else each for each in original]
+        holder |= dict.fromkeys(own, at)
     return original

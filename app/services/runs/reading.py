@@ -19,6 +19,7 @@ from app.services.fields import View
 from app.services.jobs.states import ACTIVE, Status
 from app.services.models import model_in
 from app.services.paging import Page, Paging
+from app.services.runs.freshness import data_digest
 from app.services.runs.steps import RunSteps, StoredTrace
 from app.storage.tables.data import ProjectRow
 from app.storage.tables.experiments import ExperimentRow
@@ -49,6 +50,7 @@ class RunSummary(View):
 class Run(RunSummary, Results, frozen=True):
     task: Task | None = None
     targets: list[Column] = Field([], description="In the order of a trace's columns.")
+    step_warnings: dict[Step, list[str]] = Field({}, description="Which step gave which warnings.")
     convergence: list[dict[str, float]] = Field([], description="Losses by iteration, so far.")
     result: dict[str, Any] | None = Field(None, description="What a job of another kind made.")
 
@@ -132,11 +134,14 @@ def run_recipe(ctx: Context, run_id: str) -> Recipe:
 
 
 def is_outdated(ctx: Context, run_id: str, recipe: Recipe, step: Step) -> bool:
-    """Whether the step would now be run differently, or with another model."""
+    """Whether the step would now be run differently, on edited wells or with another model."""
     then = run_recipe(ctx, run_id)
     if _deciding(then, step) != _deciding(recipe, step):
         return True
     with ctx.reading() as db:
+        digest = (_part_of(db, run_id, RunRow.spec["digests"]) or {}).get(step)
+        if digest and digest != data_digest(db, recipe, step):
+            return True
         row = db.get(RunRow, run_id)
         newer = select(RunRow.id).filter_by(experiment_id=row.experiment_id, kind="steps")
         newer = newer.where(RunRow.created > row.created, RunRow.model_id != row.model_id)

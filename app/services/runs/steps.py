@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 from sqlalchemy import select
 
 from app.engine.algorithms.base import Task
@@ -47,6 +47,7 @@ class StepResults(Results, frozen=True):
     targets: list[Column]
     model_blob: str
     traces: dict[Step, StoredTrace]
+    step_warnings: dict[Step, list[str]] = {}
 
 
 class RunSteps(Job, frozen=True):
@@ -62,6 +63,8 @@ class RunSteps(Job, frozen=True):
     wells: list[StoredWell]
     model_blob: str | None = None
     warnings: tuple[str, ...] = ()
+    digests: dict[Step, str] = Field(default_factory=dict)
+    """Of each step's wells, to tell later whether they have been edited."""
 
     def open_wells(self, blobs: Blobs) -> Wells:
         return by_dataset(well.open(blobs) for well in self.wells)
@@ -106,6 +109,8 @@ class RunSteps(Job, frozen=True):
                 run.model_id = row.id
                 add_standing(db, run, standing)
             results = dict(everything.add(db, run.project_id, run.id))
+            warned = zip(self.steps, done[1:], strict=True)
+            results["step_warnings"] = {step: part.results.warnings for step, part in warned}
             about = {"task": model.task, "targets": model.targets, "model_blob": blob}
             work.finish(db, StepResults.model_validate(results | about | {"traces": traces}))
 

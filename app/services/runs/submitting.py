@@ -15,6 +15,7 @@ from app.services.jobs import enqueue
 from app.services.jobs.states import ACTIVE
 from app.services.loading import StoredWell, stored_wells
 from app.services.models import model_in
+from app.services.runs.freshness import data_digest
 from app.services.runs.reading import Run, get_run, is_outdated, latest_run, run_spec
 from app.services.runs.steps import RunSteps
 from app.storage.tables.data import DatasetRow
@@ -40,6 +41,7 @@ def submit(ctx: Context, experiment_id: str, request: RunRequest) -> Run:
         recipe = Recipe.model_validate(row.draft if request.draft else row.saved or row.draft)
         steps = _runnable(recipe, request.steps)
         wells = freeze(db, row.project_id, recipe, steps)
+        digests = {step: data_digest(db, recipe, step) for step in steps}
         query = select(ModelRow).filter_by(experiment_id=row.id).order_by(ModelRow.created.desc())
         last = db.session.scalar(query.limit(1))
     warnings: tuple[str, ...] = ()
@@ -58,6 +60,7 @@ def submit(ctx: Context, experiment_id: str, request: RunRequest) -> Run:
         wells=wells,
         model_blob=last and last.blob,
         warnings=warnings,
+        digests=digests,
     )
     model_id = last.id if last and "train" not in steps else None
     return _queued(ctx, job, row.project_id, row.id, model_id)
