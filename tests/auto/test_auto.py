@@ -52,7 +52,7 @@ def test_a_pointwise_formula_is_won_by_the_small_model_and_the_findings_say_so()
     blend, winner, *others = (dict(zip(table.header, row, strict=True)) for row in table.rows)
     assert winner["Model"] == "Quadratic in a few curves"
     assert winner["Why"] == "Chosen: least error"
-    assert winner["Weight"] > 0.85
+    assert winner["Weight"] > 0.75
     assert sum(row["Weight"] for row in (winner, *others)) == pytest.approx(1)
     assert blend["RMSE"] < 0.03 * porosity.std()
 

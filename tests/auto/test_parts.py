@@ -71,6 +71,12 @@ def test_a_log_is_broken_only_when_flat_outside_the_range_or_far_off(change, bro
     assert Inputs.of(rows).broken(x).tolist() == [broken, False, False, False]
 
 
+def test_a_caliper_in_gauge_at_another_bit_size_is_not_broken():
+    caliper = (Column(name="CALI", unit="in", family="Caliper"),)
+    inputs = Inputs.of(rows_of(np.linspace(12, 15, 100)[:, None], caliper))
+    assert not inputs.broken(np.full((100, 1), 8.5)).any()
+
+
 def test_a_missing_curve_blanks_exactly_the_features_that_name_it():
     rows = training_for("regression", wells=1).rows
     inputs = Inputs.of(rows)

@@ -24,7 +24,9 @@ def blend_weights(products: Floats, doubts: Floats, random: np.random.Generator)
     """The mean of the best weights over resampled wells, so that no one well decides."""
     groups = len(products)
     margins = doubts + CAUTION / groups
-    draws = random.dirichlet(np.ones(groups), DRAWS)
+    # A well that defeats every candidate would otherwise drown the rest with its squared errors.
+    hardness = np.sqrt(np.median(products.diagonal(axis1=1, axis2=2), axis=1) + 1e-6)
+    draws = random.dirichlet(np.ones(groups), DRAWS) / hardness
     weights = np.mean([_best(np.tensordot(draw, products, 1), margins) for draw in draws], axis=0)
     weights[weights < min(LEAST_WEIGHT, weights.max())] = 0
     shares: Floats = weights / weights.sum()

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from pydantic import BaseModel, Field, model_validator
 
-from app.engine.auto.physics import Gauge, gauges_of
+from app.engine.auto.physics import CALIPER, Gauge, gauges_of
 from app.engine.predictors.base import require
 from app.engine.predictors.fields import Matrix
 from app.engine.predictors.scaled import STEPS_PER_DEVIATION
@@ -86,6 +86,8 @@ class Inputs(BaseModel, frozen=True, extra="forbid"):
         odd = (gap > 5 * width) | ((gap > 0) & (high - low < width / 50))
         broken = np.zeros(self.count, bool)
         broken[self.logs] = odd & (np.isfinite(logs).sum(axis=0) >= MIN_SAMPLES)
+        if caliper := self.gauges.get(CALIPER):
+            broken[caliper.column] = False  # A hole in gauge is flat, at any size of bit.
         return broken
 
     def scaled(self, x: Floats) -> Floats:

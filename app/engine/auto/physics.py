@@ -13,6 +13,7 @@ from app.logs.units import conversion, convertible
 
 DENSITY, NEUTRON, SONIC = "Bulk Density", "Neutron Porosity", "Compressional Slowness"
 DEEP, MEDIUM = "Deep Resistivity", "Medium Resistivity"
+CALIPER = "Caliper"
 SEPARATION = "neutron-density separation"
 
 
@@ -36,7 +37,7 @@ RELATIONS = {
     "invasion": Relation((DEEP, MEDIUM), np.subtract),
     "acoustic impedance": Relation((DENSITY, SONIC), lambda d, s: d / s.clip(1)),
     "lithology M": Relation((SONIC, DENSITY), lambda s, d: (189 - s) / (d - 1).clip(0.2)),
-    "washout": Relation(("Caliper", "Bit Size"), np.subtract),
+    "washout": Relation((CALIPER, "Bit Size"), np.subtract),
 }
 
 

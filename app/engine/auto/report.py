@@ -79,7 +79,7 @@ def _candidates(target: Column, outcome: Outcome, plan: Plan, blend: Blend) -> T
 
 def _verdict(ratio: float, weight: float, doubt: float) -> str:
     if weight:
-        return "Chosen: least error" if ratio <= 1 else "Chosen: errs elsewhere than the best"
+        return "Chosen: least error" if ratio <= 1 else "Chosen: makes different mistakes"
     if ratio < CLOSE:
         return f"Left out: {'trusted only with a wide lead' if doubt else 'adds nothing new'}"
     return f"Left out: {ratio:.2f} times the least error" if ratio < 100 else "Left out: far worse"
@@ -98,11 +98,11 @@ def _inputs(rows: Rows, inputs: Inputs) -> Table:
     present = 100 - 100 * np.isnan(rows.x).mean(axis=0)
     lines: list[list[str | float | None]] = []
     for at, column in enumerate(rows.columns):
-        uses = ["classes" if at in inputs.orders else "samples"]
+        uses = ["Classes" if at in inputs.orders else "Samples"]
         uses += ["depth context"] * (at in inputs.logs)
         uses += [name for name, sources in relations if at in sources]
         uses += ["correlating wells"] * (at in (*inputs.strata, *(inputs.location or ())))
-        rock = "No" if reads_the_hole(column) else "Yes"
-        lines.append([column.label, float(present[at]), ", ".join(uses).capitalize(), rock])
-    header = ["Input", "Present (%)", "Offered as", "Among the rock logs"]
+        hole = "Yes" if reads_the_hole(column) else "No"
+        lines.append([column.label, float(present[at]), ", ".join(uses), hole])
+    header = ["Input", "Present (%)", "Offered as", "Follows the hole"]
     return Table(title="Inputs", header=header, rows=lines)
