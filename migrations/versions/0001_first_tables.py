@@ -257,6 +257,23 @@ def upgrade() -> None:
     op.create_index("ix_curves_project_id", "curves", ["project_id"], unique=False)
     op.create_index("ix_curves_run_id", "curves", ["run_id"], unique=False)
     op.create_table(
+        "frozen_wells",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("run_id", sa.Text(), nullable=False),
+        sa.Column("project_id", sa.Text(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("well", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["project_id"], ["projects.id"], name="fk_frozen_wells_project_id", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["run_id"], ["runs.id"], name="fk_frozen_wells_run_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name="pk_frozen_wells"),
+    )
+    op.create_index("ix_frozen_wells_project_id", "frozen_wells", ["project_id"], unique=False)
+    op.create_index("ix_frozen_wells_run_id", "frozen_wells", ["run_id"], unique=False)
+    op.create_table(
         "models",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("experiment_id", sa.Text(), nullable=True),
