@@ -145,6 +145,7 @@ def _no_better(results: Results) -> list[str]:
         and fails(score.metrics.get(metric), score.baseline.get(metric), metric)
     ]
     said = (
-        f"The model does no better on {', '.join(names)} than a baseline that ignores its inputs."
+        f"In Train's score, the model does no better on {', '.join(names)} than a baseline that "
+        "ignores its inputs."
     )
     return [said] if names else []

@@ -115,8 +115,13 @@ def in_logarithms(curve: Curve, values: Floats | None = None) -> bool:
     if _LOG_UNIT.fullmatch(curve.unit):
         return True
     sample = _sample(curve.values if values is None else values)
-    named = _LOG_NAME.fullmatch(curve.name) is not None
+    named = names_logarithm(curve.name)
     return _look_logarithmic(sample) or (named and bool(np.all(np.abs(sample) < 8)))
+
+
+def names_logarithm(name: str) -> bool:
+    """Whether a name says that its curve holds logarithms, as LOG_RT and ILD_log10 do."""
+    return _LOG_NAME.fullmatch(name) is not None
 
 
 def _linear_unit(unit: str) -> str:

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from app.engine.samples.slots import supplies
-from app.engine.tools import Derive
+from app.engine.tools import Derive, Splice
+from app.logs.refusal import Refusal
 from tests.pipeline.making import (
     applied,
     curve,
@@ -124,3 +125,30 @@ def test_classes_may_be_lumped_under_a_new_name():
     assert classes(text("F", ["Sand", "Silt", "Shale"]), lumping=lumping) == [
         "Reservoir", "Reservoir", "Shale",
     ]  # fmt: skip
+
+
+def test_filters_and_formulas_read_a_well_in_logarithms_like_the_others():
+    logged = curve("RT", [-1, 1, 2], "log10(ohm.m)", "Deep Resistivity")
+    made = well("A", DTC, curve("X", [1, 2, 3]), logged)
+    rules = [{"curve": "RT", "cmp": ">", "value": 5, "unit": "ohm.m"}]
+    given = recipe("DTC", "X", [{"dataset_id": "A", "filter": {"rules": rules}}])
+    assert table(given, made)[0].rows.x[:, 0].tolist() == [2, 3]
+    [derived] = Derive(name="C", formula="100 / RT").make(made.datasets[0], made).curves
+    assert derived.values == pytest.approx([1000, 10, 1])
+
+
+@pytest.mark.parametrize("from_text", [True, False])
+def test_a_splice_matches_classes_that_are_spelt_or_numbered_differently(from_text):
+    core = replace(coded("Sand", "Shale"), samples=np.array([1, np.nan, np.nan]), text=from_text)
+    made = well("A", core, replace(coded("Coal", "SAND", "shale"), name="G", text=from_text))
+    spliced = Splice(curves=["F", "G"]).make(made.datasets[0], made).curves[0]
+    assert [spliced.labels[code] for code in spliced.values] == ["Sand", "Sand", "Shale"]
+
+
+@pytest.mark.parametrize(
+    ("target", "message"),
+    [("Facies", "Choose a classifier"), ("Density", "The closest is Bulk Density")],
+)
+def test_a_family_that_cannot_be_regressed_on_is_refused(target, message):
+    with pytest.raises(Refusal, match=message):
+        table(recipe([{"by": "family", "value": target}], "GR", "1"), *WELLS)

@@ -66,6 +66,16 @@ def test_other_rows_or_folds_get_another_board_but_other_inputs_do_not(ctx, fiel
     assert [board.entries for board in boards(ctx, field)] == [1, 2]
 
 
+def test_the_best_of_a_comparison_is_never_scored_on_another_scale(ctx, field, change, monkeypatch):
+    few = {kind: ALGORITHMS[kind] for kind in ("linear_regression", "lasso_regression")}
+    monkeypatch.setattr("app.engine.tuning.trials.ALGORITHMS", few)
+    formula = {"kind": "nonlinear_regression", "formula": "a * x1"}
+    slots = [{"value": "RMED", "transform": "none"}]
+    change(targets=[{"value": "RDEP"}], inputs=slots, algorithm=formula)
+    study = studies.compare(ctx, field.sonic, ComparisonRequest(draft=True))
+    assert (study.result["trials"], study.result["best"]["metric"]) == (3, "r2_log")
+
+
 def test_a_search_improves_on_a_stump(ctx, field, change):
     found = studies.search_parameters(ctx, field.sonic, SearchRequest(draft=True, seconds=4))
     [board] = boards(ctx, field)

@@ -149,12 +149,14 @@ def _variables(
             )
             field = "targets" if offers[0].is_target else "inputs"
             raise Refusal(f"{where}{offers[0].problem}", field=field)
-        if discrete is False and met[0][0].curve.text:
+        first = met[0][0].curve
+        if discrete is False and (first.text or (first.discrete and first.family == FACIES.value)):
+            holds = "names" if first.text else "facies codes"
             raise Refusal(
-                f"{slot.value} holds names. Choose a classifier for it.", field="algorithm"
+                f"{slot.value} holds {holds}. Choose a classifier for it.", field="algorithm"
             )
         # A transform says that whole numbers are meant as quantities.
-        quantities = slot.transform in ("log10", "pow10") and not met[0][0].curve.text
+        quantities = slot.transform in ("log10", "pow10") and not first.text
         classes = _discrete(offers) and not quantities if discrete is None else discrete
         bins = Counter(map(len, met)).most_common(1)[0][0]
         for sources in zip(*(sources for sources in met if len(sources) == bins), strict=True):

@@ -12,7 +12,7 @@ from app.engine.samples.slots import Source, named
 from app.logs.arrays import Floats, Mask
 from app.logs.curve import Curve
 from app.logs.dataset import Dataset
-from app.logs.families import unit_of
+from app.logs.families import in_logarithms, unit_of
 from app.logs.refusal import Refusal
 from app.logs.units import convert, convertible
 from app.logs.well import Well
@@ -31,13 +31,18 @@ _COMPARISONS = {
 def kept_by(filter: Filter | None, own: Dataset, well: Well, frame: Frame) -> Mask:
     """The frame's rows that pass. Curves are looked for in `own`, then in the rest of the well."""
 
-    def read(name: str) -> Curve:
+    def read(name: str, rule: Rule) -> Curve:
         dataset, curve = filter_source(name, own, well)
-        return replace(curve, samples=frame.bring(curve.values, dataset, discrete=curve.discrete))
+        values = curve.values
+        # With no unit to go by, a value is compared with the samples as they are stored.
+        if (rule.unit or rule.other) and in_logarithms(curve, values):
+            values = 10 ** values.clip(max=300)
+        return replace(curve, samples=frame.bring(values, dataset, discrete=curve.discrete))
 
     def passing(part: Filter | Rule) -> Mask:
         if isinstance(part, Rule):
-            return _passing(part, read(part.curve), read(part.other) if part.other else None)
+            other = read(part.other, part) if part.other else None
+            return _passing(part, read(part.curve, part), other)
         active = (
             p for p in part.rules if (p.active_rules() if isinstance(p, Filter) else p.active)
         )

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from difflib import get_close_matches
 from typing import NamedTuple
 
 from app.engine.recipe import Choice, Entry, Recipe, Slot, Step
@@ -10,7 +11,7 @@ from app.engine.samples.zones import zone_curve, zones_in
 from app.engine.shifted_core import superseded
 from app.logs.curve import Curve
 from app.logs.dataset import Dataset
-from app.logs.families import FAMILIES, family_of
+from app.logs.families import FAMILIES, GROUPS, family_of
 from app.logs.well import Well
 
 Wells = Mapping[str, Well]
@@ -207,6 +208,10 @@ def _absence(slot: Slot, choice: Choice | None, candidates: tuple[Source, ...]) 
             f"Every {slot.value} curve ({names}) is a result, repeats the target or serves another "
             "slot. Choose one."
         )
+    known = {name.casefold(): name for name in (FAMILIES if slot.by == "family" else GROUPS)}
+    if slot.by in ("family", "group") and slot.value.casefold() not in known:
+        [closest] = get_close_matches(slot.value.casefold(), known, 1, 0)
+        return f"There is no {slot.by} named {slot.value}. The closest is {known[closest]}."
     what = {
         "name": "curve named",
         "family": "curve of the family",

@@ -166,7 +166,7 @@ class Variable(BaseModel, frozen=True, extra="forbid"):
         return self.model_copy(update={"column": column})
 
     def _by_label(self, curve: Curve) -> bool:
-        return self.text or curve.text or _renumbers(curve.labels, self.column.labels)
+        return self.text or curve.text or renumbers(curve.labels, self.column.labels)
 
     def _recoded(self, curve: Curve, values: Floats) -> Floats:
         if not self._by_label(curve):
@@ -214,7 +214,7 @@ def _commonest(values: Iterable[T]) -> T | None:
     return next((value for value, _ in Counter(filter(None, values)).most_common(1)), None)
 
 
-def _renumbers(own: Mapping[int, str], table: Mapping[int, str]) -> bool:
+def renumbers(own: Mapping[int, str], table: Mapping[int, str]) -> bool:
     """Whether a class has another code here. One code under two names may be just spelling."""
     known = {label.casefold() for label in table.values()}
     return any(
@@ -224,7 +224,7 @@ def _renumbers(own: Mapping[int, str], table: Mapping[int, str]) -> bool:
 
 
 def _joined(table: Mapping[int, str], own: Mapping[int, str]) -> dict[int, str]:
-    if not _renumbers(own, table):
+    if not renumbers(own, table):
         return {**own, **table}
     joined = dict(table)
     for code, label in own.items():

@@ -9,7 +9,7 @@ from app.engine.formula import MAX_LENGTH, FormulaError, parse
 from app.engine.samples.slots import Source
 from app.engine.tools.base import CurveName, Tool, Unit, UnitFinder, Workbench
 from app.logs.curve import Curve
-from app.logs.families import FAMILIES, guess_family
+from app.logs.families import FAMILIES, guess_family, names_logarithm
 from app.logs.refusal import Refusal
 
 DEPTH = "DEPTH"
@@ -44,7 +44,9 @@ class Derive(Tool):
             source = index if name.upper() == DEPTH else bench.need(name)
             if source.curve.text:
                 raise Refusal(f"{name} holds names, which a formula cannot compute with.")
-            values[name] = bench.read(source, self.units.get(name, ""), antilog=False)
+            # RDEP means the same in every well, even in one that stores its logarithm.
+            unit = self.units.get(name, "")
+            values[name] = bench.read(source, unit, antilog=not names_logarithm(name))
         result = np.broadcast_to(formula.evaluate(values), bench.dataset.rows).copy()
         present = np.logical_and.reduce([~np.isnan(each) for each in values.values()])
         if undefined := np.count_nonzero(present & np.isnan(result)):

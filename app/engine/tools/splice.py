@@ -5,6 +5,7 @@ from typing import Literal, Self
 import numpy as np
 from pydantic import Field
 
+from app.engine.samples.variable import renumbers
 from app.engine.tools.base import CurveName, Tool, Unit, UnitFinder, Workbench
 from app.logs.arrays import Floats
 from app.logs.curve import Curve
@@ -37,7 +38,7 @@ class Splice(Tool):
         labels: dict[int, str] = {}
         for number, source in found.items():
             values = bench.read(source, unit)
-            if first.text and source.curve.labels:
+            if source.curve.labels and (first.text or renumbers(source.curve.labels, labels)):
                 values = _recoded(values, source.curve, labels)
             else:
                 labels = {**source.curve.labels, **labels}
@@ -73,10 +74,11 @@ class Splice(Tool):
 
 
 def _recoded(values: Floats, curve: Curve, labels: dict[int, str]) -> Floats:
-    """Text classes match by label. Those not yet in `labels` are added to it."""
-    codes = {label: code for code, label in labels.items()}
+    """Classes match by label. Those not yet in `labels` are added to it."""
+    codes = {label.casefold(): code for code, label in labels.items()}
     recoded = np.full(len(values), np.nan)
     for own, label in curve.labels.items():
-        code = codes.setdefault(label, max(labels, default=-1) + 1)
-        labels[code], recoded[values == own] = label, code
+        code = codes.setdefault(label.casefold(), max(labels, default=-1) + 1)
+        labels.setdefault(code, label)
+        recoded[values == own] = code
     return recoded

@@ -1,6 +1,7 @@
 """Comparisons and searches. Each trial is a run of its own, so a cancel keeps those that ended."""
 
 from datetime import datetime, timedelta
+from statistics import mode
 from typing import Literal
 
 from pydantic import BaseModel, Field
@@ -17,6 +18,7 @@ from app.services.context import Context
 from app.services.fields import Request
 from app.services.jobs import Job, Work, enqueue
 from app.services.jobs.parts import Outcome
+from app.services.jobs.specs import spec_of
 from app.services.runs import Run, RunSteps, freeze, get_run
 from app.services.tuning.leaderboard import add_standing
 from app.storage.tables.base import now
@@ -66,7 +68,7 @@ class Trial(Job, frozen=True):
     def execute(self, work: Work) -> None:
         with work.ctx.reading() as db:
             study = db.get(RunRow, db.get(RunRow, work.run_id).parent_id or "")
-            spec = RunSteps.model_validate(study.spec["spec"])
+            spec = RunSteps.model_validate(spec_of(db.session, study)["spec"])
         deadline = (study.started or now()) + timedelta(seconds=self.seconds or 0)
         monitor = _Timed(work.monitor, deadline if self.seconds else None)
         try:
@@ -123,7 +125,9 @@ def _findings(outcomes: list[Outcome], left_out: dict[str, str]) -> Findings:
     standings = [Standing.model_validate(outcome.result) for outcome in outcomes if outcome.result]
     if not standings:
         raise Refusal(outcomes[0].error or OUT_OF_TIME)
-    best = min(standings, key=lambda standing: standing.loss)
+    # A formula is scored on plain values, which says nothing beside the others' logarithms.
+    usual = mode(standing.basis for standing in standings)
+    best = min((s for s in standings if s.basis == usual), key=lambda standing: standing.loss)
     return Findings(trials=len(standings), best=best, left_out=left_out)
 
 
