@@ -45,7 +45,7 @@ def test_an_unsafe_or_useless_start_is_refused(tmp_path, arguments, settings, ca
 def test_limits_fail_a_run_and_ctrl_c_leaves_no_process(tmp_path, monkeypatch):
     (tmp_path / "app.py").write_text("raise SystemExit('The user has a script of this name.')")
     monkeypatch.chdir(tmp_path)
-    limits = {"time_limit_seconds": 2, "memory_limit_mb": 400}
+    limits = {"time_limit_seconds": 5, "memory_limit_mb": 300}
     never = str(tmp_path / "never")
     with (
         serve(tmp_path, plugins=PLUGINS, **limits) as web,
@@ -53,9 +53,9 @@ def test_limits_fail_a_run_and_ctrl_c_leaves_no_process(tmp_path, monkeypatch):
     ):
         first, second = (site.ended(site.submit(Square())).result for _ in range(2))
         assert first["pid"] == second["pid"], "a healthy process is used again"
-        hungry = site.ended(site.submit(Square(gate=never, megabytes=400)))
-        assert "memory limit of 400 MB" in hungry.error
-        assert "time limit of 2 s" in site.ended(site.submit(Square(gate=never))).error
+        hungry = site.ended(site.submit(Square(gate=never, megabytes=250)))
+        assert "memory limit of 300 MB" in hungry.error
+        assert "time limit of 5 s" in site.ended(site.submit(Square(gate=never))).error
 
         children = web.process.children(recursive=True)
         web.process.send_signal(signal.SIGINT)
