@@ -24,7 +24,6 @@ def model_selection(ctx: Ctx, draft: Draft, task: Task | None = None) -> HTMLRes
         "experiments/model.html",
         tab="model",
         task=task,
-        suited=suited,
         groups=grouped_algorithms(task),
         controls=controls_of(algorithm, "/algorithm") if algorithm else [],
         caution=planning.caution(ctx, draft),

@@ -9,7 +9,7 @@ from app.engine.recipe import Entry, Rule, Step
 from app.engine.tools import BadHole
 from app.http.dependencies import Ctx
 from app.logs.curve import Curve
-from app.services import planning, zones
+from app.services import catalogue, planning, zones
 from app.web.drafts import Draft, draft_page
 from app.web.forms import controls_of
 from app.web.rendering import fragment
@@ -21,7 +21,8 @@ router = APIRouter(prefix="/experiments/{experiment_id}")
 def options_dialog(
     ctx: Ctx, draft: Draft, part: Literal["preparation", "validation", "output"]
 ) -> HTMLResponse:
-    task = draft.algorithm.task if draft.algorithm else "regression"
+    suited = catalogue.task_for(ctx, draft.project_id, draft.targets)
+    task = draft.algorithm.task if draft.algorithm else suited or "regression"
     controls = controls_of(getattr(draft, part), f"/{part}", task=task)
     return draft_page(ctx, draft, "experiments/options.html", part=part, controls=controls)
 

@@ -20,11 +20,12 @@ from app.logs.families import in_logarithms, unit_of
 from app.logs.refusal import Refusal
 from app.logs.well import Well
 
+_PRINTABLE = r"^[^\x00-\x1f\x7f-\x9f]*$"
 CurveName = Annotated[
     str,
-    StringConstraints(strip_whitespace=True, min_length=1, max_length=200, pattern=r"^\P{Cc}*$"),
+    StringConstraints(strip_whitespace=True, min_length=1, max_length=200, pattern=_PRINTABLE),
 ]
-Unit = Annotated[str, StringConstraints(strip_whitespace=True, max_length=40, pattern=r"^\P{Cc}*$")]
+Unit = Annotated[str, StringConstraints(strip_whitespace=True, max_length=40, pattern=_PRINTABLE)]
 
 UnitFinder = Callable[[str], str | None]
 """The unit that curves of a name usually have in the field; None if no well has one."""
