@@ -67,6 +67,15 @@ def test_the_searched_wells_are_added_without_a_mouse(page, demo, sonic, draft):
     expect(page.get_by_role("searchbox")).to_have_value("syn-1")
 
 
+def test_curves_stay_narrowed_by_a_search_while_they_are_picked(page, sonic, draft):
+    page.goto(f"{sonic}/data")
+    button(page, "Add inputs").click()
+    page.get_by_label("Find a curve").fill("resistiv")
+    page.locator(".offers").get_by_title("RMED").click()
+    assert draft()["inputs"][-1]["value"] == "RMED"
+    expect(page.locator(".offer:visible strong")).to_have_text(["RDEP", "RMED"])
+
+
 def test_the_form_hides_what_does_not_apply_and_shows_errors_in_place(page, sonic, draft):
     page.goto(f"{sonic}/model")
     page.get_by_label("Max Depth").fill("-2")

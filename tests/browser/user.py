@@ -14,6 +14,10 @@ class User:
     def press(self, name):
         self.page.get_by_role("button", name=name, exact=True).click()
 
+    def select(self, label, choice):
+        self.page.get_by_label(label).select_option(label=choice)
+        settle(self.page)
+
     def follow(self, name):
         settle(self.page)
         with self.page.expect_navigation():
@@ -30,6 +34,25 @@ class User:
         for button in ("New project", "New experiment"):
             with self.page.expect_navigation():
                 self.press(button)
+
+    def new_experiment(self):
+        self.follow("Experiment")
+        with self.page.expect_navigation():
+            self.press("New")
+
+    def save(self, name):
+        self.press("Save")
+        self.page.get_by_label("Name", exact=True).fill(name)
+        self.page.keyboard.press("Enter")
+        expect(self.page.locator("h1")).to_have_text(name)
+
+    def run_tool(self, button="Make curves"):
+        """What the tool says that each well got."""
+        with self.page.expect_navigation():
+            self.press(button)
+        outcome = self.page.locator("#outcome")
+        expect(outcome).to_contain_text("done")
+        return outcome.inner_text()
 
     def import_files(self, paths):
         self.press("Import")
@@ -51,6 +74,19 @@ class User:
             self.page.locator(".offers").get_by_title(name, exact=True).click()
         self.press("Done")
         expect(self.page.locator("#dialog")).to_be_hidden()
+
+    def list_wells(self, which):
+        self.press(which)
+        expect(self.page.get_by_role("button", name=which, pressed=True)).to_be_visible()
+
+    def add_wells(self, step, *names):
+        """With no names, all the wells that the tree lists."""
+        for name in names:
+            self.page.get_by_role("checkbox", name=name, exact=True).check()
+        if not names:
+            self.page.locator("#all-wells").check()
+        self.press(f"Add the ticked to {step}")
+        settle(self.page)
 
     def choose_algorithm(self, kind):
         self.open_tab("Model Selection")

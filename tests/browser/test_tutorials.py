@@ -1,0 +1,169 @@
+"""The three tutorials in docs/, step by step on the demo field.
+
+To take their pictures again: PICTURES=docs/images pytest tests/browser/test_tutorials.py
+"""
+
+import io
+import os
+from pathlib import Path
+
+import lasio
+import numpy as np
+import pytest
+from PIL import Image
+from playwright.sync_api import expect
+
+from app.logs.synthetic import make_field
+from tests.browser.checks import assert_accessible, settle
+from tests.browser.user import User
+
+
+@pytest.fixture
+def user(page, demo):
+    page.goto(f"/projects/{demo['id']}/wells")
+    return User(page)
+
+
+@pytest.fixture
+def picture(page):
+    def take(name, part=None, height=768):
+        if folder := os.environ.get("PICTURES"):
+            usual = page.viewport_size
+            page.set_viewport_size(usual | {"height": height})
+            page.mouse.move(0, 0)
+            page.wait_for_timeout(4000)  # Plots are drawn, and toasts gone.
+            image = Image.open(io.BytesIO((page.locator(part) if part else page).screenshot()))
+            palette = image.convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=1)
+            palette.save(Path(folder, f"{name}.png"), optimize=True)
+            page.set_viewport_size(usual)
+
+    return take
+
+
+def hidden_log(well, name):
+    """What the tool would have read in a demo well that lacks the curve."""
+    wells = {each.name: each for each in make_field(complete=True)}
+    return wells[well].datasets[0].curve(name).values
+
+
+def test_missing_sonic(page, user, picture):
+    user.follow("Tools")
+    user.follow("Bad-hole flags")
+    assert "12 datasets done" in user.run_tool()
+
+    user.new_experiment()
+    user.choose_target("DTC")
+    user.add_inputs("GR", "RHOB", "NPHI", "RDEP")
+    user.list_wells("With target")
+    user.add_wells("Train")
+    user.add_wells("Verify", "SYN-10", "SYN-11")
+    assert_accessible(page)
+    user.press("Take out of Train")
+    settle(page)
+    user.list_wells("Without")
+    user.add_wells("Predict")
+    expect(page.locator("#step-train .chip")).to_have_count(7)
+    expect(page.locator("#step-predict .chip")).to_contain_text(["SYN-04", "SYN-08", "SYN-12"])
+    picture("sonic-data", height=560)
+
+    user.choose_algorithm("xgboost_regression")
+    user.open_tab("Training & Prediction")
+    page.get_by_label("Filter SYN-01").click()
+    user.press("Add rule")
+    expect(page.get_by_label("Class", exact=True).locator(":checked")).to_have_text("Good")
+    expect(page.locator(".ledger div", has_text="Kept")).to_contain_text("2,")
+    picture("sonic-filter", "#dialog")
+    user.press("Copy to all in Train")
+    user.press("Done")
+    user.save("Sonic")
+    user.run_all()
+    assert user.headline() > 0.85
+    user.open_step("Verify")
+    assert user.headline() > 0.8
+    picture("results", height=830)
+
+    user.follow("Tools")
+    user.follow("Splice")
+    assert "0 from DTC, 3,000 from DTC_P" in user.run_tool()
+    user.follow("Experiment")
+    user.open_tab("Training & Prediction")
+    user.open_step("Predict")
+    las = lasio.read(user.download("SYN-04"))
+    assert np.corrcoef(las["DTC_SPL"], hidden_log("SYN-04", "DTC"))[0, 1] > 0.9
+    assert set(las["DTC_SPL_SRC"]) == {2}
+
+
+def test_facies_from_a_few_wells(page, user, picture):
+    user.follow("Tools")
+    user.select("Key well", "SYN-01")
+    picture("facies-normalise")
+    assert "12 datasets done" in user.run_tool()
+    user.follow("Facies")
+    page.get_by_label("Name of class Shale", exact=True).fill("Mudrock")
+    page.keyboard.press("Enter")
+
+    user.new_experiment()
+    user.choose_target("FACIES")
+    user.add_inputs("GR_NORM", "RHOB", "NPHI", "PEF")
+    user.add_wells("Train", "SYN-01", "SYN-02", "SYN-04")
+    user.add_wells("Verify", "SYN-05")
+    user.list_wells("Without")
+    user.add_wells("Predict")
+    user.choose_algorithm("xgboost_classification")
+    user.open_tab("Training & Prediction")
+    user.press("Options")
+    user.select("Lump Shaly sand", "joins Sandstone")
+    expect(page.locator(".lumping")).to_contain_text("Mudrock")
+    user.press("Output")
+    page.get_by_label("Minimum bed thickness").fill("0.5")
+    user.press("Done")
+    user.run_all()
+    user.open_step("Verify")
+    assert user.headline() > 85
+    expect(page.locator("table.confusion:visible")).not_to_contain_text("Shaly sand")
+    picture("facies-verify")
+
+    user.open_step("Predict")
+    predicted = lasio.read(user.download("SYN-03"))["FACIES_P"]
+    truth = hidden_log("SYN-03", "FACIES")
+    assert np.mean(predicted == np.where(truth == 65030, 30000, truth)) > 0.85
+    assert np.diff(np.flatnonzero(np.diff(predicted))).min() * 0.1524 >= 0.5
+
+
+def test_permeability_from_core(page, user, picture):
+    user.new_experiment()
+    user.choose_target("CKH")
+    user.add_inputs("GR", "RHOB", "NPHI")
+    user.list_wells("With target")
+    user.add_wells("Train")
+    expect(page.locator("#step-train .chip")).to_contain_text(["Core"] * 6)
+    user.add_wells("Predict", "SYN-01")
+    user.list_wells("Without")
+    user.add_wells("Predict")
+    user.choose_algorithm("linear_regression")
+    user.open_tab("Training & Prediction")
+    user.press("Run Now")
+    on_drillers_depths = user.headline()
+
+    user.follow("Tools")
+    user.follow("Core depth shift")
+    picture("permeability-shift")
+    assert "6 datasets done" in user.run_tool("Make shifted core")
+    user.follow("Experiment")
+    user.open_tab("Training & Prediction")
+    user.press("Use the shifted core")
+    expect(page.locator(".entries tbody th")).to_contain_text(["shifted"] * 6)
+    user.open_step("Predict")
+    user.press("Zones")
+    page.get_by_label("Main Sand").click()
+    user.press("Done")
+    user.run_all()
+    assert user.headline() > max(0.8, on_drillers_depths + 0.05)
+    picture("permeability-train")
+
+    user.open_step("Predict")
+    las = lasio.read(user.download("SYN-03"))
+    inside = ~np.isnan(las["CKH_P"])
+    assert las.curves["CKH_P"].unit == "mD" and 0.15 < inside.mean() < 0.45
+    assert np.all(las["CKH_P_P10"][inside] < las["CKH_P_P90"][inside])
+    assert las["CKH_P_P10"][inside].min() > 0
