@@ -89,6 +89,9 @@ def set_facies(ctx: Context, project_id: str, change: FaciesChange) -> list[Faci
         new = old.model_copy(
             update=change.model_dump(include={"name", "colour"}, exclude_none=True)
         )
+        if old.name == str(old.code) and change.name and not change.colour:
+            others = [facies.colour for facies in known.facies if facies != old]
+            new.colour = facies_colour(change.name, others)  # Sandstone, once named, is yellow.
         # The defaults are kept too, or recolouring one class would shift the others' colours.
         merged = {facies.key: facies for facies in (*known.facies, new)}
         project.facies = [facies.model_dump() for facies in merged.values()]
