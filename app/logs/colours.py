@@ -29,6 +29,13 @@ def palette_colour(position: int) -> str:
     return PALETTE[position % len(PALETTE)]
 
 
+def lithology_colour(name: str) -> str | None:
+    for words, colour in _LITHOLOGIES.items():
+        if all(word in name.casefold() for word in words.split()):
+            return colour
+    return None
+
+
 def facies_colour(name: str, taken: Collection[str]) -> str:
     """The colour for a new facies: its lithology's if the name gives one, else the next unused.
 
@@ -37,10 +44,5 @@ def facies_colour(name: str, taken: Collection[str]) -> str:
     >>> facies_colour("Dirty sandstone", taken=["#f0e442"])
     '#0072b2'
     """
-    expected = (
-        colour
-        for words, colour in _LITHOLOGIES.items()
-        if all(word in name.casefold() for word in words.split())
-    )
-    free = (colour for colour in (*expected, *PALETTE) if colour not in taken)
-    return next(free, palette_colour(len(taken)))
+    free = (colour for colour in (lithology_colour(name), *PALETTE) if colour not in (None, *taken))
+    return next(free, None) or palette_colour(len(taken))

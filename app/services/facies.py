@@ -7,7 +7,7 @@ from typing import Annotated
 from pydantic import BaseModel, Field
 from sqlalchemy import Text, cast, func, or_, select
 
-from app.logs.colours import facies_colour, palette_colour
+from app.logs.colours import facies_colour, lithology_colour, palette_colour
 from app.logs.curve import Curve
 from app.logs.families import GROUPS
 from app.services.context import Context, Transaction
@@ -35,6 +35,10 @@ class Facies(BaseModel):
     @property
     def key(self) -> str | int:
         return _key(self.code, self.label)
+
+    @property
+    def is_bare(self) -> bool:
+        return self.name == str(self.code)
 
 
 def _key(code: int, label: str | None) -> str | int:
@@ -65,7 +69,7 @@ class Palette:
         """The curve, with the dictionary's names in its class table."""
         if curve.text or not curve.discrete or curve.family not in (None, *_FAMILIES):
             return curve
-        bare = {f.code: f.name for f in self.facies if not f.label and f.name != str(f.code)}
+        bare = {f.code: f.name for f in self.facies if not (f.label or f.is_bare)}
         own = {code: self.style(code, label).name for code, label in curve.labels.items()}
         return replace(curve, labels=own or bare)
 
@@ -89,13 +93,21 @@ def set_facies(ctx: Context, project_id: str, change: FaciesChange) -> list[Faci
         new = old.model_copy(
             update=change.model_dump(include={"name", "colour"}, exclude_none=True)
         )
-        if old.name == str(old.code) and change.name and not change.colour:
-            others = [facies.colour for facies in known.facies if facies != old]
-            new.colour = facies_colour(change.name, others)  # Sandstone, once named, is yellow.
         # The defaults are kept too, or recolouring one class would shift the others' colours.
         merged = {facies.key: facies for facies in (*known.facies, new)}
+        if old.is_bare and not change.colour and (customary := lithology_colour(new.name)):
+            _take_colour(new, customary, merged.values())
         project.facies = [facies.model_dump() for facies in merged.values()]
         return _palette(db, project).facies
+
+
+def _take_colour(facies: Facies, colour: str, everyone: Iterable[Facies]) -> None:
+    """Swaps colours with the unnamed class that has this one. A named class keeps it."""
+    holders = [other for other in everyone if other.colour == colour]
+    if all(holder.is_bare for holder in holders):
+        for holder in holders:
+            holder.colour = facies.colour
+        facies.colour = colour
 
 
 def reset_facies(ctx: Context, project_id: str) -> None:

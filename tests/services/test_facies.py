@@ -1,5 +1,6 @@
 import numpy as np
 
+from app.logs.colours import lithology_colour
 from app.logs.curve import Curve
 from app.services import facies
 from app.services.facies import FaciesChange, Palette
@@ -23,3 +24,8 @@ def test_the_dictionary_names_bare_codes_but_not_flags(ctx, field):
     assert palette.named(rock).labels == {1: "Channel"}
     assert palette.named(flag).labels == {}
     assert palette.style(1, family="Flag").name == "1"
+
+
+def test_a_bare_code_takes_its_lithologys_colour_when_it_is_named(ctx, field):
+    found = facies.set_facies(ctx, field.id, FaciesChange(code=7, name="Dolomite"))
+    assert next(entry.colour for entry in found if entry.code == 7) == lithology_colour("dolomite")
