@@ -149,6 +149,8 @@ class Results(BaseModel, frozen=True):
     well_scores: list[Score] = []
     """Of the wells that have several datasets; any other well's is its dataset's."""
     zone_scores: list[Score] = []
+    array_scores: list[Score] = []
+    """Of each array target with its bins pooled: for the step, its datasets, wells and zones."""
     outputs: list[OutputCurve] = []
     ledgers: list[Ledger] = []
     shifts: list[Shift] = []

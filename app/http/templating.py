@@ -1,6 +1,7 @@
 """The Jinja environment of the pages and the report."""
 
 import math
+from collections.abc import Sequence
 from functools import cache
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -25,6 +26,16 @@ def count(amount: int, noun: str, plural: str = "") -> str:
     return f"{amount:,} {noun if amount == 1 else plural or noun + 's'}"
 
 
+def abridged(name: str, most: int = 24) -> str:
+    """Cut in the middle, since long mnemonics tend to differ at their ends."""
+    return name if len(name) <= most else f"{name[: most // 3]}…{name[most // 3 + 1 - most :]}"
+
+
+def some(names: Sequence[str], most: int = 6) -> str:
+    more = len(names) - most
+    return ", ".join(names[:most]) + (f" and {more:,} more" if more > 0 else "")
+
+
 def pointer(*parts: str | int) -> str:
     """A JSON Pointer. Curve and family names may hold a slash."""
     return "".join("/" + escape(str(part)) for part in parts)
@@ -45,5 +56,6 @@ templates = Environment(
     lstrip_blocks=True,
 )
 templates.filters.update(number=number, count=count, beside_well=beside_well)
+templates.filters.update(abridged=abridged, some=some)
 templates.globals.update(stylesheets=stylesheets, pointer=pointer)
 templates.policies["json.dumps_kwargs"] = {}

@@ -46,8 +46,21 @@ def beside_well(name: str, well: str) -> str:
     >>> beside_well("A-12", "A-1")
     'A-12'
     """
-    spelling = r"[\W_]*".join(re.findall(r"[^\W_]", well))
-    return re.sub(rf"^{spelling}(?:[\s_]+|$)", "", name, flags=re.IGNORECASE)
+    letters = _letters(well)
+    gaps = re.finditer(r"[\s_]+|$", name)
+    return next((name[g.end() :] for g in gaps if _letters(name[: g.start()]) == letters), name)
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text)).casefold()
+
+
+def dataset_label(well: str, name: str) -> str:
+    """
+    >>> dataset_label("31/2-9", "31_2-9_core"), dataset_label("31/2-9", "31_2-9")
+    ('31/2-9 / core', '31/2-9')
+    """
+    return " / ".join(filter(None, (well, beside_well(name, well))))
 
 
 @lru_cache(maxsize=2**15)

@@ -27,4 +27,4 @@ def page(
 
 
 def error_page(status: int, title: str, detail: str) -> HTMLResponse:
-    return fragment("error.html", status, title=title, detail=detail)
+    return fragment("error.html", status, title=title.capitalize(), detail=detail)

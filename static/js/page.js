@@ -4,6 +4,8 @@
 import { toast } from "./messages.js";
 
 const dialog = document.getElementById("dialog");
+const FOCUSABLE = "a[href], button:enabled, input:enabled, select:enabled, textarea:enabled, summary";
+const revealed = new WeakSet();
 let newest = 0;
 
 Idiomorph.defaults.callbacks.beforeAttributeUpdated = (name, element) =>
@@ -35,11 +37,34 @@ async function fetchHtml(url) {
 
 function morph(element, fresh) {
   const focused = document.activeElement;
+  const heirs = heirsOf(focused);
   Idiomorph.morph(element, fresh, { ignoreActiveValue: focused.matches(":read-write") });
   htmx.process(element);
-  // A removed control would otherwise drop keyboard users at the top of the page.
-  if (!focused.isConnected && document.activeElement === document.body) {
-    (dialog.open ? dialog : document.querySelector("main")).focus({ preventScroll: true });
+  reveal();
+  // Waits for the kept elements to be replaced.
+  queueMicrotask(() => {
+    const lost = document.activeElement === document.body || document.activeElement.disabled;
+    if (lost) heirs.find((heir) => !heir.disabled && heir.checkVisibility())?.focus({ preventScroll: true });
+  });
+}
+
+/** Where the focus goes if this control is removed or disabled: onward, or else back. */
+function heirsOf(control) {
+  const region = control.closest("dialog, main");
+  if (!region) return [];
+  const all = [...region.querySelectorAll(FOCUSABLE)];
+  const at = all.indexOf(control);
+  return at < 0 ? [region] : [...all.slice(at), ...all.slice(0, at).reverse(), region];
+}
+
+/** Scrolls each new list marked data-reveal to its chosen item. */
+function reveal() {
+  for (const list of document.querySelectorAll("[data-reveal]")) {
+    if (revealed.has(list)) continue;
+    revealed.add(list);
+    const item = list.querySelector("[aria-pressed='true'], :checked")?.getBoundingClientRect();
+    const box = list.getBoundingClientRect();
+    if (item?.bottom > box.bottom) list.scrollTop += item.top - box.top - box.height / 2;
   }
 }
 
@@ -58,10 +83,15 @@ export async function refresh() {
   document.dispatchEvent(new Event("refreshed"));
 }
 
-/** Puts values in the URL, where a reload finds them, and shows the page they select. */
+/** Shows the page that these values select, from its first row. */
 export function setQuery(values) {
+  remember({ offset: null, ...values });
+  return refresh();
+}
+
+/** Puts values in the URL, where a reload finds them. */
+export function remember(values) {
   const url = new URL(location);
-  url.searchParams.delete("offset");
   for (const [name, value] of Object.entries(values)) {
     url.searchParams.delete(name);
     for (const item of [value].flat()) {
@@ -69,16 +99,21 @@ export function setQuery(values) {
     }
   }
   history.replaceState(null, "", url);
-  return refresh();
+}
+
+function complain(errorPage) {
+  toast(errorPage.querySelector("main p")?.textContent ?? "The server could not answer. Try again.", "bad");
 }
 
 export async function openDialog(url) {
   const { response, html } = await fetchHtml(url);
-  if (!response.ok) return toast(html.querySelector("main p")?.textContent ?? "That failed.", "bad");
+  if (!response.ok) return complain(html);
+  const { id } = document.activeElement;
   dialog.dataset.url = url;
   dialog.replaceChildren(document.importNode(html.querySelector(".dialog"), true));
   htmx.process(dialog);
-  if (!dialog.open) dialog.showModal();
+  if (dialog.open) return (document.getElementById(id) ?? dialog).focus();
+  dialog.showModal();
   dialog.querySelector("input[autofocus]")?.select();
 }
 
@@ -90,9 +125,15 @@ function defineElements() {
 }
 
 defineElements();
+reveal();
 new MutationObserver(defineElements).observe(document.body, { childList: true, subtree: true });
 dialog.addEventListener("close", () => dialog.open || dialog.replaceChildren());
 document.addEventListener("changed", refresh);
+// A part that could not be loaded says why. One that polls just tries again.
+document.addEventListener("htmx:responseError", ({ target, detail }) => {
+  if (target.matches("[hx-trigger*='every']")) return;
+  complain(new DOMParser().parseFromString(detail.xhr.responseText, "text/html"));
+});
 // Another tab, or the Back button, may have left this page behind.
 document.addEventListener("visibilitychange", () => document.hidden || refresh());
 addEventListener("pageshow", (event) => {

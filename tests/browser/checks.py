@@ -7,9 +7,11 @@ from playwright.sync_api import expect
 AXE = Path(__file__).parents[1] / "vendor" / "axe-core" / "axe.min.js"
 
 
-def assert_accessible(page):
+def assert_accessible(page, only=None):
+    """`only` names the rules to check, where the others have been."""
+    options = {"resultTypes": ["violations"]} | ({"runOnly": only} if only else {})
     page.evaluate(AXE.read_text(encoding="utf-8"))
-    violations = page.evaluate("axe.run({resultTypes: ['violations']}).then(r => r.violations)")
+    violations = page.evaluate("options => axe.run(options).then(r => r.violations)", options)
     serious = [
         f"{violation['id']}: {node['html'][:200]} {node['failureSummary']}"
         for violation in violations

@@ -40,7 +40,7 @@ def test_an_admin_adds_a_user_who_joins_a_project_and_makes_a_token(page, server
     expect(page.get_by_label("ada is an admin")).not_to_be_checked()
     assert_accessible(page)
 
-    page.request.post("/api/v1/projects", data={"name": "Troll"})
+    troll = page.request.post("/api/v1/projects", data={"name": "Troll"}).json()["id"]
     page.goto("/projects")
     page.get_by_role("button", name="Actions for Troll").click()
     page.get_by_role("button", name="Members").click()
@@ -64,6 +64,10 @@ def test_an_admin_adds_a_user_who_joins_a_project_and_makes_a_token(page, server
         ("Troll", "viewer")
     ]
     assert_accessible(page)
+
+    page.goto(f"/projects/{troll}/wells")
+    expect(page.get_by_text("View only")).to_be_visible()
+    expect(page.get_by_role("button", name="Import", exact=True)).to_be_disabled()
 
     page.get_by_role("link", name="No worker").click()
     expect(page.get_by_role("alert")).to_contain_text("No worker is alive")

@@ -44,6 +44,10 @@ def test_brushing_the_cross_plot_finds_depths_and_why_explains(page, train):
 
     page.get_by_role("button", name="SYN-02 / Logs").click()
     expect(page.get_by_role("application", name="Log plot of SYN-02")).to_be_visible()
+    page.get_by_label("Dataset in the log").select_option(label="SYN-01 / Logs")
+    page.reload()
+    expect(page.get_by_label("Datasets compared").locator(":checked")).to_have_text("SYN-02 / Logs")
+    expect(page.get_by_role("application", name="Log plot of SYN-01")).to_be_visible()
     page.get_by_role("button", name="Residuals").click()
     expect(page.get_by_role("img", name="Residuals")).to_be_visible()
     page.get_by_text("Which inputs matter").click()

@@ -8,12 +8,15 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 from fastapi.testclient import TestClient
+from markupsafe import escape
+from sklearn.metrics import r2_score
 
 from app.engine.recipe import STEPS, Filter
 from app.logs.synthetic import make_field
 from app.main import create_app
 from app.services.jobs import inline_context
 from app.services.results.report import in_words
+from app.services.runs import load_trace
 from app.settings import Settings
 from tests.plots.fields import stored
 from tests.servers import TOKEN
@@ -147,6 +150,37 @@ def test_a_predicted_array_is_an_image_on_the_measured_ones_scale(app):
             ("T2_VR", 4),
         ]
         assert images[0]["traces"][0]["right"] == images[1]["traces"][0]["right"]
+
+
+def test_an_array_is_headlined_by_all_its_bins(app):
+    made = run(app, "T2", by="array")
+    trace = load_trace(app.ctx, made["id"], "verify")
+    pooled = next(s for s in made["array_scores"] if s["step"] == "verify" and s["headline"])
+    r2 = r2_score(trace.measured, trace.predicted, multioutput="variance_weighted")
+    rmse = np.sqrt(np.mean((trace.predicted - trace.measured) ** 2))
+    assert (pooled["metrics"]["r2"], pooled["metrics"]["rmse"]) == pytest.approx((r2, rmse), 1e-4)
+    panel = get(app, f"/runs/{made['id']}/results/verify", target="T2[3]").text
+    assert re.search("<strong>(.*?)</strong>", panel)[1] == f"{r2:.3f}"
+
+
+def test_a_warning_stands_under_the_step_that_gave_it(app):
+    nothing = {"op": "and", "rules": [{"curve": "GR", "cmp": "<", "value": -1}]}
+    kept, emptied = ({"dataset_id": id} for id in app.field.logs[2:4])
+    made = run(app, "DTC", predict=[kept, emptied | {"filter": nothing}])
+    warning = escape(made["step_warnings"]["predict"][0])
+    assert warning in get(app, f"/runs/{made['id']}/results/predict").text
+    train = get(app, f"/runs/{made['id']}/results/train").text
+    assert warning not in train
+    assert 'href="?step=predict"' in train
+
+
+def test_a_job_of_another_kind_leads_to_what_it_made(app):
+    made = run(app, "DTC", algorithm={"kind": "decision_tree_regression"})
+    why = app.http.post(f"/api/v1/runs/{made['id']}/explanation").json()
+    assert app.http.get(f"/runs/{why['id']}").url.path == f"/runs/{made['id']}"
+    searches = f"/api/v1/experiments/{made['experiment_id']}/searches"
+    search = app.http.post(searches, json={"seconds": 1}).raise_for_status().json()
+    assert "Leaderboard for" in app.http.get(f"/runs/{search['id']}").text
 
 
 def test_results_outlive_their_datasets_and_model(app):

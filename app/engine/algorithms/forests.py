@@ -115,7 +115,7 @@ class RandomForestClassification(Forest):
 
     n_estimators: int = tree_count_parameter("Number of Trees")
     max_depth: int = max_depth_parameter(0)
-    max_features: int | None = max_features_parameter("Square root of the inputs")
+    max_features: int | None = max_features_parameter("√ of the inputs")
     criterion: Literal["entropy", "gini"] = impurity_parameter()
     min_samples_split: int = min_samples_split_parameter()
     min_impurity_decrease: float = min_impurity_decrease_parameter(0.0003)

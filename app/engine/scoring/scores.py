@@ -1,5 +1,6 @@
 """A step's scores from its trace: pooled, per dataset and per zone."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -11,6 +12,7 @@ from app.engine.recipe import Step
 from app.engine.results import ClassScore, Confusion, Method, Metrics, Results, Score
 from app.engine.samples.design import Design
 from app.engine.samples.variable import Variable
+from app.engine.scoring.bins import pool_bins
 from app.engine.scoring.bootstrap import bootstrap
 from app.engine.scoring.contingency import agreement, contingency
 from app.engine.scoring.measures import Agreements, Errors, Tally, class_measures, defined
@@ -33,7 +35,13 @@ class Scorer:
             return Results(scores=self._of_clusters(trace, wells))
         baseline = np.broadcast_to(baseline, trace.measured.shape)
         targets = range(len(self.design.targets))
-        return Results.joining([self._of_target(at, trace, wells, baseline) for at in targets])
+        parts = [self._of_target(at, trace, wells, baseline) for at in targets]
+        bins: dict[str, list[Score]] = defaultdict(list)
+        for target, part in zip(self.design.targets, parts, strict=True):
+            if target.slot.by == "array":
+                bins[target.slot.value] += part.scores + part.well_scores + part.zone_scores
+        pooled = [score for array in bins for score in pool_bins(array, bins[array])]
+        return Results.joining([*parts, Results(array_scores=pooled)])
 
     def metrics(self, at: int, measured: Floats, predicted: Floats) -> Metrics:
         """One target's pooled metrics alone."""

@@ -13,6 +13,7 @@ from app.logs.colours import PALETTE
 from app.logs.curve import Curve
 from app.logs.dataset import Dataset
 from app.logs.families import FAMILIES, family_of
+from app.logs.names import dataset_label
 from app.logs.units import depth_scale
 from app.logs.well import Well
 from app.services.plots.chart import ClassStyle
@@ -97,7 +98,7 @@ class Panel:
             base = max(bottom, zone.top * scale) if zone.base is None else zone.base * scale
             colour = self.styles.zone(zone.name)
             zones.append(ZoneBand(name=zone.name, top=zone.top * scale, base=base, colour=colour))
-        name = f"{self.well.name} / {self.dataset.name}"
+        name = dataset_label(self.well.name, self.dataset.name)
         return WellPanel(
             id=self.dataset.id, name=name, depths=depths, zones=zones, tracks=self.tracks
         )

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from typing import Literal, NamedTuple, Self
 
 import numpy as np
@@ -12,9 +13,9 @@ from pydantic import BaseModel, Field
 from app.engine.model import Model
 from app.engine.recipe import Step
 from app.engine.results import Confusion, Contingency, Ledger, Score, Shift
-from app.engine.samples.binding import Binding, bind
 from app.engine.scoring.trace import Trace
 from app.logs.curve import Curve
+from app.logs.names import dataset_label
 from app.services import runs
 from app.services.context import Context, NotFound
 from app.services.models import model_in
@@ -24,6 +25,7 @@ from app.services.results.comparison import Bounds, Comparison
 from app.services.runs.reading import model_blob
 
 ChartKind = Literal["cross-plot", "residuals", "error-curve"]
+_BIN = re.compile(r"\[\d+\]$")
 
 
 class Focus(BaseModel):
@@ -96,8 +98,16 @@ class StepView:
 
     @property
     def subject(self) -> str:
-        """The target's curve, which its slot may name only by family."""
+        """The target's curve, which its slot may name only by family, or its array."""
+        if self.array:
+            return self.array
         return self.run.targets[self.position].name if self.run.targets else "Clusters"
+
+    @cached_property
+    def array(self) -> str | None:
+        """If the target is a bin, its array. The scores are then those of all its bins pooled."""
+        whole = _BIN.sub("", self.target or "")
+        return whole if any(score.target == whole for score in self.run.array_scores) else None
 
     @property
     def position(self) -> int:
@@ -109,10 +119,20 @@ class StepView:
 
     @cached_property
     def _scores(self) -> dict[str | None, Score]:
-        return {score.dataset_id: score for score in self._mine(self.run.scores)}
+        return {s.dataset_id: s for s in self._mine if s.dataset_id or not (s.well or s.zone)}
 
-    def _mine(self, scores: list[Score]) -> list[Score]:
-        return [s for s in scores if (s.step, s.target) == (self.step, self.target)]
+    @cached_property
+    def _mine(self) -> list[Score]:
+        run, target = self.run, self.array or self.target
+        scores = run.array_scores if self.array else run.scores + run.well_scores + run.zone_scores
+        return [s for s in scores if (s.step, s.target) == (self.step, target)]
+
+    @property
+    def warnings(self) -> list[str]:
+        """All but those that only another step gave."""
+        given = self.run.step_warnings
+        foreign = set(chain(*given.values())).difference(given.get(self.step, ()))
+        return [warning for warning in self.run.warnings if warning not in foreign]
 
     @property
     def pooled(self) -> Score | None:
@@ -124,11 +144,11 @@ class StepView:
 
     @property
     def zones(self) -> list[Score]:
-        return self._mine(self.run.zone_scores)
+        return [score for score in self._mine if score.zone]
 
     @property
     def wells(self) -> list[Score]:
-        return self._mine(self.run.well_scores)
+        return [score for score in self._mine if score.well and not score.dataset_id]
 
     @cached_property
     def datasets(self) -> list[DatasetResult]:
@@ -140,7 +160,7 @@ class StepView:
                 curves[output.dataset_id].append(output.curve)
         found = (
             DatasetResult(
-                id, f"{ledger.well} / {ledger.dataset}", ledger,
+                id, dataset_label(ledger.well, ledger.dataset), ledger,
                 self._scores.get(id), shifts.get(id), curves[id],
             )
             for id, ledger in {ledger.dataset_id: ledger for ledger in self.ledgers}.items()
@@ -151,7 +171,7 @@ class StepView:
     def written(self) -> list[str]:
         """The names of the new curves, an array's without its bins."""
         names = dict.fromkeys(name for dataset in self.datasets for name in dataset.curves)
-        return list(dict.fromkeys(re.sub(r"\[\d+\]$", "", name) for name in names))
+        return list(dict.fromkeys(_BIN.sub("", name) for name in names))
 
     @cached_property
     def styles(self) -> Styles:
@@ -164,13 +184,6 @@ class StepView:
     @cached_property
     def model(self) -> Model:
         return model_in(self.ctx.store.blobs, model_blob(self.ctx, self.run.id))
-
-    def binding(self, dataset_id: str) -> Binding:
-        """The curves that the step read in one of its `datasets`, as they were then."""
-        entry = next(e for e in self.spec.recipe.active(self.step) if e.dataset_id == dataset_id)
-        stored = next(w for w in self.spec.wells if any(d.id == dataset_id for d in w.datasets))
-        entry, well = self.model.equip(entry, stored.open(self.ctx.store.blobs))
-        return bind(self.model.design, self.step, entry, well)
 
     @cached_property
     def trace(self) -> Trace | None:

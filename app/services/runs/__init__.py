@@ -1,7 +1,7 @@
 """Runs of an experiment's steps, and of a saved model on new datasets."""
 
 from app.services.runs.download import experiment_file
-from app.services.runs.explaining import ExplanationRun, explain, explanation
+from app.services.runs.explaining import ExplanationRun, explain, explained_run, explanation
 from app.services.runs.reading import (
     Run,
     RunSearch,
@@ -32,6 +32,7 @@ __all__ = [
     "delete_run",
     "experiment_file",
     "explain",
+    "explained_run",
     "explanation",
     "freeze",
     "get_run",

@@ -45,6 +45,12 @@ def explain(ctx: Context, run_id: str) -> Run:
     return get_run(ctx, enqueue(ctx, job, project_id=row.project_id, title=title, **where))
 
 
+def explained_run(ctx: Context, job_id: str) -> str:
+    """The id of the run that such a job explains."""
+    with ctx.reading() as db:
+        return str(db.get(RunRow, job_id).spec["run_id"])
+
+
 def explanation(ctx: Context, run_id: str) -> ExplanationRun | None:
     """The latest such job for this run, with its answer once it has one."""
     with ctx.reading() as db:

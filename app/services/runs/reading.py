@@ -11,11 +11,11 @@ from app.engine.algorithms.base import Task
 from app.engine.recipe import Recipe, Slot, Step
 from app.engine.results import Results
 from app.engine.rows import Column
-from app.engine.samples.binding import bind
 from app.engine.scoring.trace import Trace
 from app.logs.refusal import Refusal
 from app.services.context import Conflict, Context, NotFound, Transaction
 from app.services.fields import View
+from app.services.jobs.specs import spec_of
 from app.services.jobs.states import ACTIVE, Status
 from app.services.models import model_in
 from app.services.paging import Page, Paging
@@ -122,9 +122,10 @@ def delete_run(ctx: Context, run_id: str) -> None:
         db.session.delete(row)
 
 
-def run_spec(ctx: Context, run_id: str) -> RunSteps:
+def run_spec(ctx: Context, run_id: str, dataset_id: str | None = None) -> RunSteps:
+    """With a dataset's id, the other wells may be left out."""
     with ctx.reading() as db:
-        return RunSteps.model_validate(_of_steps(db, run_id).spec)
+        return RunSteps.model_validate(spec_of(db.session, _of_steps(db, run_id), dataset_id))
 
 
 def run_recipe(ctx: Context, run_id: str) -> Recipe:
@@ -169,13 +170,12 @@ def model_blob(ctx: Context, run_id: str) -> str:
 
 def run_sources(ctx: Context, run_id: str, step: Step, dataset_id: str) -> list[UsedCurve]:
     """Targets first. Empty for a dataset that could not supply the slots."""
-    spec, model = run_spec(ctx, run_id), model_in(ctx.store.blobs, model_blob(ctx, run_id))
-    entry = next((e for e in spec.recipe.active(step) if e.dataset_id == dataset_id), None)
-    stored = next((w for w in spec.wells if any(d.id == dataset_id for d in w.datasets)), None)
-    if entry is None or stored is None:
-        raise NotFound(f"This run's {step.title()} step has no dataset {dataset_id}.")
+    spec = run_spec(ctx, run_id, dataset_id)
+    model = model_in(ctx.store.blobs, model_blob(ctx, run_id))
     try:
-        binding = bind(model.design, step, *model.equip(entry, stored.open(ctx.store.blobs)))
+        binding = spec.binding(ctx.store.blobs, model, step, dataset_id)
+    except NotFound:
+        raise
     except Refusal:
         return []
     return [

@@ -13,12 +13,14 @@ from app.engine.monitor import Monitor
 from app.engine.recipe import Recipe, Step
 from app.engine.results import Results
 from app.engine.rows import Column
+from app.engine.samples.binding import Binding, bind
 from app.engine.samples.reports import nothing_usable
 from app.engine.samples.slots import Wells, by_dataset
 from app.engine.scoring.trace import Trace
 from app.engine.training import train
 from app.engine.tuning.standing import standing_of
 from app.engine.versions import versions
+from app.services.context import NotFound
 from app.services.jobs import Job, Work
 from app.services.loading import StoredWell
 from app.services.models import add_model, model_in
@@ -47,7 +49,7 @@ class StepResults(Results, frozen=True):
     targets: list[Column]
     model_blob: str
     traces: dict[Step, StoredTrace]
-    step_warnings: dict[Step, list[str]] = {}
+    step_warnings: dict[Step, list[str]]
 
 
 class RunSteps(Job, frozen=True):
@@ -68,6 +70,14 @@ class RunSteps(Job, frozen=True):
 
     def open_wells(self, blobs: Blobs) -> Wells:
         return by_dataset(well.open(blobs) for well in self.wells)
+
+    def binding(self, blobs: Blobs, model: Model, step: Step, dataset_id: str) -> Binding:
+        """The curves that a step read in one of its datasets, as they were then."""
+        entry = next((e for e in self.recipe.active(step) if e.dataset_id == dataset_id), None)
+        well = next((w for w in self.wells for d in w.datasets if d.id == dataset_id), None)
+        if entry is None or well is None:
+            raise NotFound(f"This run's {step.title()} step has no dataset {dataset_id}.")
+        return bind(model.design, step, *model.equip(entry, well.open(blobs)))
 
     def execute(self, work: Work) -> None:
         blobs, recipe, wells = work.store.blobs, self.recipe, self.open_wells(work.store.blobs)

@@ -3,6 +3,7 @@
 
 import { api } from "../api.js";
 import { toast } from "../messages.js";
+import { remember } from "../page.js";
 import "./wl-chart.js";
 import "./wl-log.js";
 
@@ -13,13 +14,21 @@ class RunEvidence extends HTMLElement {
   constructor() {
     super();
     this.addEventListener("brush", ({ target, detail }) => this.#brushed(target, detail));
-    this.addEventListener("change", ({ target }) => target === this.#wells && this.#showLog());
+    this.addEventListener("change", ({ target }) => {
+      if (target !== this.#wells) return;
+      remember({ log: target.value });
+      this.#showLog();
+    });
     this.addEventListener("click", ({ target }) => {
       const button = target.closest("button");
       if (button?.dataset.view) this.#view(button);
       else if (button?.dataset.bounds) this.#pick(button);
       else if (button?.matches(".clear")) this.#select(null);
     });
+  }
+
+  connectedCallback() {
+    remember(JSON.parse(this.dataset.shown));
   }
 
   get #wells() {

@@ -11,7 +11,7 @@ const GUTTER = 2.2;
 const DEPTH = 3.9;
 const ZONES = 1.7;
 const CLASSES = 5.6;
-const NARROWEST = 6.4;
+const NARROWEST = 7;
 const WIDEST = 26;
 
 /** The wells with their samples. Each is drawn `shift` above its depths, to level the datum. */
