@@ -24,7 +24,7 @@ from app.engine.versions import versions
 from app.logs.curve import Curve
 from app.logs.names import distinct
 from app.logs.refusal import Refusal
-from app.logs.writers.formats import FORMATS, file_stem
+from app.logs.writers.formats import file_stem, write_each
 
 MODEL, RESULTS = "model.wlmodel", "results.json"
 
@@ -70,11 +70,12 @@ def run_file(path: Path, out: Path, format: str, monitor: Monitor) -> tuple[Resu
 
         monitor.progress(0.9, "Writing")
         out.mkdir(parents=True, exist_ok=True)
-        written = [
-            write_whole(file, FORMATS[format].write(replace(d, curves=(*d.curves, *made[d.id]))))
+        enriched = {
+            file: replace(d, curves=(*d.curves, *made[d.id]))
             for d, file in zip(datasets, files, strict=True)
             if made[d.id]
-        ]
+        }
+        written = list(map(write_whole, enriched, write_each(enriched.values(), format)))
         written.append(write_whole(out / MODEL, [dump_model(model)]))
         written.append(write_whole(out / RESULTS, [results.model_dump_json(indent=1).encode()]))
     return results, written

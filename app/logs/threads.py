@@ -14,11 +14,14 @@ _THREADS = min(4, os.cpu_count() or 1)  # More gain little: the file is read by 
 
 def in_order(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
     """Like `Executor.map`, but it takes only a few items ahead, so that memory stays flat."""
-    with ThreadPoolExecutor(_THREADS) as pool:
-        pending: deque[Future[R]] = deque()
+    pool = ThreadPoolExecutor(_THREADS)
+    pending: deque[Future[R]] = deque()
+    try:
         for item in items:
             pending.append(pool.submit(work, item))
             if len(pending) > 2 * _THREADS:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)

@@ -1,12 +1,13 @@
 """Edits of an experiment that are kept on the server until they are saved or dropped."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, Literal
 
 import jsonpatch
 from jsonpointer import JsonPointer, JsonPointerException
 from pydantic import BaseModel, Field, ValidationError
+from sqlalchemy import select
 
 from app.engine.recipe import MAX_DATASETS, STEPS, Entry, Filter, Recipe, Step
 from app.engine.samples.slots import supplies
@@ -18,7 +19,7 @@ from app.services.experiments import Experiment, at_revision, set_draft, view_of
 from app.services.fields import Request
 from app.services.loading import stored_wells
 from app.services.wells import matching_wells
-from app.storage.tables.data import WellRow
+from app.storage.tables.data import DatasetRow, WellRow
 from app.storage.tables.experiments import ExperimentRow
 
 
@@ -112,9 +113,11 @@ def place_datasets(
         wells = db.get_all(WellRow, placement.well_ids, project_id=row.project_id)
         if placement.search is not None:
             wells += db.session.scalars(matching_wells(row.project_id, placement.search))
-        ids = list(placement.dataset_ids)
-        for well in stored_wells(db, wells):
-            ids += _main_datasets(recipe, placement.step, well.open(ctx.store.blobs))
+        by_well = _datasets_of(db, wells)
+        # Loading curves is what takes the time, and a lone dataset leaves nothing to choose.
+        for well in stored_wells(db, (well for well in wells if len(by_well[well.id]) > 1)):
+            by_well[well.id] = _main_datasets(recipe, placement.step, well.open(ctx.store.blobs))
+        ids = [*placement.dataset_ids, *(id for own in by_well.values() for id in own)]
 
         steps = {
             step: {entry.dataset_id: entry for entry in recipe.entries(step)} for step in STEPS
@@ -127,13 +130,21 @@ def place_datasets(
         return view_of(row)
 
 
+def _datasets_of(db: Transaction, wells: Iterable[WellRow]) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {well.id: [] for well in wells}
+    query = select(DatasetRow.well_id, DatasetRow.id).where(DatasetRow.well_id.in_(found))
+    for well_id, dataset_id in db.session.execute(query):
+        found[well_id].append(dataset_id)
+    return found
+
+
 def _main_datasets(recipe: Recipe, step: Step, well: Well) -> list[str]:
     """Datasets borrow curves from each other, so taking all of a well's would repeat its rows."""
     current = [dataset for dataset in well.datasets if dataset not in superseded(well)]
     holders = [
         dataset
         for dataset in current
-        if step != "predict" and len(well.datasets) > 1 and dataset.kind != "intervals"
+        if step != "predict" and dataset.kind != "intervals"
         for supply in supplies(recipe, step, Entry(dataset_id=dataset.id), well)
         if supply.is_target and any(source.dataset is dataset for source in supply.sources)
     ]

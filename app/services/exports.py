@@ -18,6 +18,7 @@ from app.services.facies import palette
 from app.services.fields import Request
 from app.services.loading import load_datasets
 from app.storage.tables.data import CurveRow, DatasetRow, ProjectRow, WellRow
+from app.storage.tables.runs import RunRow
 
 _ORDER_BYTES = 2**22
 
@@ -44,17 +45,22 @@ class ExportChoices(NamedTuple):
     curves: dict[str, bool]
 
 
-def export_choices(ctx: Context, project_id: str, dataset_ids: Sequence[str]) -> ExportChoices:
-    """What there is to choose from among these datasets, or among all if none is named."""
+def export_choices(
+    ctx: Context, project_id: str, dataset_ids: Sequence[str], run_id: str | None = None
+) -> ExportChoices:
+    """What there is to choose from in these datasets, or in those a run wrote to, or in all."""
     name = func.coalesce(CurveRow.array, CurveRow.name)
     datasets = select(DatasetRow.id, WellRow.name, DatasetRow.name)
     datasets = datasets.where(DatasetRow.project_id == project_id)
     curves = select(name, func.count(CurveRow.run_id)).where(CurveRow.project_id == project_id)
-    if dataset_ids:
-        datasets = datasets.where(DatasetRow.id.in_(dataset_ids))
-        curves = curves.where(CurveRow.dataset_id.in_(dataset_ids))
+    if dataset_ids or run_id:
+        wanted = dataset_ids or select(CurveRow.dataset_id).filter_by(run_id=run_id).correlate(None)
+        datasets = datasets.where(DatasetRow.id.in_(wanted))
+        curves = curves.where(CurveRow.dataset_id.in_(wanted))
     with ctx.reading() as db:
         db.get_all(DatasetRow, dataset_ids, project_id=project_id)
+        if run_id:
+            db.get(RunRow, run_id, project_id=project_id)
         rows = db.session.execute(
             datasets.join(DatasetRow.well).order_by(WellRow.name, DatasetRow.name)
         )

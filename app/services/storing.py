@@ -4,6 +4,7 @@ Staging writes the samples and needs no transaction. Adding then takes only a mo
 never added is never seen, so nothing is half stored.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from typing import Any
@@ -121,7 +122,7 @@ def add_dataset(
     )
     db.session.add(row)
     db.session.flush()
-    _insert_curves(db, row, staged.staged_curves, [], 0, None)
+    _insert_curves(db, _curve_rows(row, staged.staged_curves, set(), 0), None)
     return row
 
 
@@ -133,29 +134,42 @@ def add_curves(
     run_id: str | None = None,
 ) -> list[str]:
     """Adds curves and returns the names they got: a curve never replaces another."""
-    db.lock(dataset)
-    query = select(CurveRow.name, CurveRow.array, CurveRow.position).filter_by(
-        dataset_id=dataset.id
-    )
-    existing = db.session.execute(query).all()
-    names = [name for row in existing for name in (row.name, row.array) if name]
-    position = max((row.position for row in existing), default=-1) + 1
-    return _insert_curves(db, dataset, staged, names, position, run_id)
+    return add_curves_to_all(db, [(dataset, staged)], run_id=run_id)[0]
 
 
-def _insert_curves(
+def add_curves_to_all(
     db: Transaction,
-    dataset: DatasetRow,
-    staged: Sequence[StagedCurve],
-    existing: Iterable[str],
-    first_position: int,
-    run_id: str | None,
-) -> list[str]:
-    taken = {name.casefold() for name in (dataset.depth_name, *existing)}
+    additions: Sequence[tuple[DatasetRow, Sequence[StagedCurve]]],
+    *,
+    run_id: str | None = None,
+) -> list[list[str]]:
+    """`add_curves` for a whole field in a few queries, since other writers wait meanwhile."""
+    ids = {dataset.id for dataset, _ in additions}
+    locking = select(DatasetRow.id).where(DatasetRow.id.in_(ids)).order_by(DatasetRow.id)
+    db.session.execute(locking.with_for_update(key_share=True))
+    taken: dict[str, set[str]] = defaultdict(set)
+    ends: dict[str, int] = defaultdict(int)
+    query = select(CurveRow.dataset_id, CurveRow.name, CurveRow.array, CurveRow.position)
+    for id, name, array, position in db.session.execute(query.where(CurveRow.dataset_id.in_(ids))):
+        taken[id] |= {name.casefold(), (array or name).casefold()}
+        ends[id] = max(ends[id], position + 1)
+    added = []
+    for dataset, staged in additions:
+        added.append(_curve_rows(dataset, staged, taken[dataset.id], ends[dataset.id]))
+        ends[dataset.id] += len(staged)
+    _insert_curves(db, [row for rows in added for row in rows], run_id)
+    return [[row["name"] for row in rows] for rows in added]
+
+
+def _curve_rows(
+    dataset: DatasetRow, staged: Sequence[StagedCurve], taken: set[str], first_position: int
+) -> list[dict[str, Any]]:
+    """The curves under free names, which join the case-folded `taken`."""
+    taken.add(dataset.depth_name.casefold())
     # A second array of one name is an array of its own, not more bins of the first.
     arrays = {curve.array: free_name(curve.array, taken) for curve in staged if curve.array}
-    shared = {"project_id": dataset.project_id, "dataset_id": dataset.id, "run_id": run_id}
-    rows: list[dict[str, Any]] = []
+    shared = {"project_id": dataset.project_id, "dataset_id": dataset.id}
+    rows = []
     for position, curve in enumerate(staged, first_position):
         array = arrays.get(curve.array or "")
         wanted = curve.name.replace(curve.array, array, 1) if curve.array and array else curve.name
@@ -163,9 +177,14 @@ def _insert_curves(
         taken.add(name.casefold())
         own = {"name": name, "array": array, "position": position}
         rows.append(curve.model_dump() | shared | own)
+    taken.update(array.casefold() for array in arrays.values())
+    return rows
+
+
+def _insert_curves(db: Transaction, rows: Sequence[dict[str, Any]], run_id: str | None) -> None:
     if rows:
-        db.session.execute(insert(CurveRow).execution_options(render_nulls=True), rows)
-    return [row["name"] for row in rows]
+        inserting = insert(CurveRow).values(run_id=run_id)
+        db.session.execute(inserting.execution_options(render_nulls=True), rows)
 
 
 def add_zones(db: Transaction, well: WellRow, zones: Iterable[Zone]) -> None:

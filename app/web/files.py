@@ -38,9 +38,12 @@ def past_imports(ctx: Ctx, project_id: str, offset: Offset = 0) -> HTMLResponse:
 
 @router.get("/projects/{project_id}/export")
 def export_dialog(
-    ctx: Ctx, project_id: str, dataset_id: Annotated[list[str] | None, Query()] = None
+    ctx: Ctx,
+    project_id: str,
+    dataset_id: Annotated[list[str] | None, Query()] = None,
+    run_id: str | None = None,
 ) -> HTMLResponse:
-    choices = exports.export_choices(ctx, project_id, dataset_id or [])
+    choices = exports.export_choices(ctx, project_id, dataset_id or [], run_id)
     return fragment("files/export.html", project_id=project_id, choices=choices)
 
 

@@ -172,6 +172,19 @@ def test_tops_are_read_with_or_without_header_base_and_well(content):
     assert zones(content) == [("A", "Hugin", 10, 20), ("A", "Sleipner", 20, None)]
 
 
+@pytest.mark.parametrize(
+    "content", ["Draupne,\nHugin,10\n", "Draupne;\n\nHugin;10\n", "A,Draupne,,\nA,Hugin,10,20\n"]
+)
+def test_a_first_top_with_no_depth_and_no_header_is_named_in_a_note(content):
+    reading = read(content)
+    assert [zone.name for zone in reading.zones] == ["Hugin"]
+    assert any("Left out" in note and "Draupne" in note for note in reading.notes)
+
+
+def test_a_title_names_the_well_of_tops_with_no_header():
+    assert zones("Well: B-2\nHugin,10\nSleipner,20\n")[0][0] == "B-2"
+
+
 def test_a_base_pick_ends_its_zone():
     content = "Surface,MD\nTop Hugin,10\nBase Hugin,14\nBase Jurassic,30\n"
     assert zones(content) == [("A", "Hugin", 10, 14), ("A", "Base Jurassic", 30, None)]

@@ -45,11 +45,15 @@ def role_of(name: str) -> Role | None:
 
 @dataclass(frozen=True)
 class Head:
-    """Columns without samples, the first row of data, and the well if a title names one."""
+    """Columns without samples, the first row of data, and the well if a title names one.
+
+    Without a header, nothing tells a title from a row that lacks its depth. Both are `doubtful`.
+    """
 
     headings: list[Curve]
     first_row: int
     well: str = ""
+    doubtful: Sequence[Row] = ()
 
     def verbatim(self, options: ReadOptions) -> set[int]:
         """The columns that identify wells, and so are text even when they look like numbers."""
@@ -66,15 +70,21 @@ def find_head(rows: Sequence[Row]) -> Head:
     at = _widest_words(rows) if at is None else at
     if at is None:
         first = next((at for at, row in enumerate(rows) if _numbers(row) and _filled(row) > 1), 0)
-        return Head([Curve("", np.empty(0))] * max(map(len, rows[first:]), default=0), first)
+        headings = [Curve("", np.empty(0))] * max(map(len, rows[first:]), default=0)
+        doubtful = [row for row in rows[:first] if any(row) and not _titled_well([row])]
+        return Head(headings, first, _titled_well(rows[:first]), doubtful)
     below = next((i for i in range(at + 1, len(rows)) if any(rows[i])), at)
     unit_row = rows[below] if below > at and _are_units(rows[below]) else []
     first = below + 1 if unit_row else at + 1
     names = [rows[at][0].lstrip("# "), *rows[at][1:]]
     pairs = list(zip_longest(names, unit_row, fillvalue=""))
-    titles = (_WELL_TITLE.match("\t".join(row)) for row in rows[:at])
-    well = next((title[1] for title in titles if title), "")
-    return Head([parse_heading(name, unit) for name, unit in pairs[: len(names)]], first, well)
+    headings = [parse_heading(name, unit) for name, unit in pairs[: len(names)]]
+    return Head(headings, first, _titled_well(rows[:at]))
+
+
+def _titled_well(rows: Sequence[Row]) -> str:
+    titles = (_WELL_TITLE.match("\t".join(row)) for row in rows)
+    return next((title[1] for title in titles if title), "")
 
 
 def named_row(rows: Sequence[Row]) -> int | None:

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
 TableKind = Literal["log", "core", "intervals", "tops"]
-_Text = Annotated[str, StringConstraints(max_length=200, pattern=r"^\P{Cc}*$")]
+_Text = Annotated[str, StringConstraints(max_length=200, pattern=r"^[^\x00-\x1f\x7f-\x9f]*$")]
 
 
 class ReadOptions(BaseModel):

@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from app.logs.curve import Curve
+from app.logs.names import tidy
 from app.logs.readers import limits
 from app.logs.readers.body import SPACES, Layout, read_body, split_rows, without_comments
 from app.logs.readers.cells import to_column, to_piece
@@ -94,6 +95,9 @@ def _thousands(source: Source, rows: Sequence[Row], delimiter: str) -> str:
 
 def _name(source: Source, head: Head) -> Head:
     limits.check(len(head.headings), limits.CURVES, "curves")
+    if head.doubtful:
+        rows = listed(f"“{tidy(' '.join(row), 60)}”" for row in head.doubtful)
+        source.note(f"Left out above the first row that has a depth: {rows}.")
     return replace(head, headings=name_columns(source, head.headings))
 
 

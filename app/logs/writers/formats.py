@@ -2,13 +2,16 @@
 
 import re
 import zipfile
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from app.logs.dataset import Dataset
 from app.logs.names import distinct
+from app.logs.threads import in_order
 from app.logs.writers.las import write_las
 from app.logs.writers.tables import write_csv, write_parquet, write_xlsx
+
+_VALUES_HELD = 2**19
 
 
 class Format(NamedTuple):
@@ -35,19 +38,34 @@ def file_stem(dataset: Dataset) -> str:
     return name if well.casefold() in name.casefold() else f"{well}_{name}"
 
 
+def write_each(datasets: Iterable[Dataset], format: str) -> Iterator[Iterable[bytes]]:
+    """Each dataset's file. The next few are written meanwhile, unless too large to hold."""
+
+    def ahead(dataset: Dataset) -> Iterable[bytes]:
+        blocks = FORMATS[format].write(dataset)
+        return list(blocks) if _values(dataset) <= _VALUES_HELD else blocks
+
+    return in_order(ahead, datasets)
+
+
+def _values(dataset: Dataset) -> int:
+    return dataset.rows * (len(dataset.curves) + 1)
+
+
 def write_zip(
     datasets: Sequence[Dataset], format: str, extra: Mapping[str, bytes] | None = None
 ) -> Iterator[bytes]:
-    """The `extra` files, then one for each dataset. One dataset is in memory at a time."""
+    """The `extra` files, then one for each dataset."""
     outlet = _Outlet()
     method = zipfile.ZIP_DEFLATED if format in ("las", "csv") else zipfile.ZIP_STORED
     with zipfile.ZipFile(outlet, "w", method, compresslevel=1) as archive:
         for name, content in (extra or {}).items():
             archive.writestr(name, content)
-        for stem, dataset in zip(distinct(map(file_stem, datasets)), datasets, strict=True):
-            huge = dataset.rows * (len(dataset.curves) + 1) > 2**26
+        stems, files = distinct(map(file_stem, datasets)), write_each(datasets, format)
+        for stem, dataset, blocks in zip(stems, datasets, files, strict=True):
+            huge = _values(dataset) > 2**26
             with archive.open(f"{stem}.{format}", "w", force_zip64=huge) as member:
-                for block in FORMATS[format].write(dataset):
+                for block in blocks:
                     member.write(block)
                     yield outlet.drain()
     yield outlet.drain()

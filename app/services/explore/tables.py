@@ -1,6 +1,5 @@
 """Which wells have which curves, and a dataset's samples as they are stored."""
 
-from collections import Counter, defaultdict
 from typing import Literal
 
 import numpy as np
@@ -50,30 +49,27 @@ def coverage(ctx: Context, project_id: str, choice: CoverageChoice) -> Coverage:
     name = func.coalesce(CurveRow.array, CurveRow.name)
     column = func.coalesce(CurveRow.family, name) if choice.columns == "family" else name
     wells = matching_wells(project_id, choice.search)
-    query = (
-        select(DatasetRow.well_id, column, func.max(CurveRow.count * 1.0 / DatasetRow.rows))
-        .join(DatasetRow, DatasetRow.id == CurveRow.dataset_id)
-        .where(DatasetRow.well_id.in_(wells.with_only_columns(WellRow.id).order_by(None)))
-        .where(CurveRow.count > 0)
-        .group_by(DatasetRow.well_id, column)
-        .order_by(func.min(CurveRow.position))
-    )
+    held = select().select_from(CurveRow).join(DatasetRow).where(CurveRow.count > 0)
     if choice.columns == "family":
-        query = query.where(CurveRow.run_id.is_(None))
-    shares: dict[str, dict[str, float]] = defaultdict(dict)
+        held = held.where(CurveRow.run_id.is_(None))
+    having = func.count(DatasetRow.well_id.distinct())
+    counts = (
+        held.add_columns(column, having)
+        .where(DatasetRow.well_id.in_(wells.with_only_columns(WellRow.id).order_by(None)))
+        .group_by(column)
+        .order_by(having.desc(), func.min(CurveRow.position), column)
+    )
+    share = func.max(CurveRow.count * 1.0 / DatasetRow.rows)
+    shares = held.add_columns(DatasetRow.well_id, column, share)
+    shares = shares.group_by(DatasetRow.well_id, column).order_by(func.min(CurveRow.position))
     with ctx.reading() as db:
         db.get(ProjectRow, project_id)
-        found = db.session.execute(query).all()
-        for well_id, curve, share in found:
-            shares[well_id][curve] = float(share)
-        page = page_of(
-            db.session,
-            wells,
-            choice,
-            lambda well: WellCoverage(id=well.id, name=well.name, shares=shares[well.id]),
-        )
-    having = Counter(curve for _, curve, _ in found)
-    return Coverage(items=page.items, total=page.total, wells_with=dict(having.most_common()))
+        page = page_of(db.session, wells, choice, lambda w: WellCoverage(id=w.id, name=w.name))
+        listed = {well.id: well for well in page.items}
+        for id, curve, part in db.session.execute(shares.where(DatasetRow.well_id.in_(listed))):
+            listed[id].shares[curve] = float(part)
+        wells_with = dict(db.session.execute(counts).all())
+    return Coverage(items=page.items, total=page.total, wells_with=wells_with)
 
 
 def data_table(ctx: Context, dataset_id: str, choice: RowChoice) -> DataTable:

@@ -4,6 +4,7 @@ import structlog
 
 from app.services.context import Context
 from app.services.jobs.job import Job
+from app.services.jobs.specs import add_run
 from app.services.jobs.states import ACTIVE, end
 from app.storage.tables.data import ProjectRow
 from app.storage.tables.runs import RunRow
@@ -32,7 +33,7 @@ def enqueue(
     )
     with ctx.writing() as db:
         db.get(ProjectRow, project_id)
-        db.session.add(run)
+        add_run(db.session, run)
     log.info("run queued", run_id=run.id, kind=job.kind)
     ctx.dispatch(run.id)
     return run.id

@@ -18,6 +18,7 @@ from app.services.jobs import states, workforce
 from app.services.jobs.job import Job, job_from
 from app.services.jobs.parts import Batch, Outcome
 from app.services.jobs.progress import RunMonitor
+from app.services.jobs.specs import spec_of
 from app.services.jobs.states import Claim
 from app.storage.failures import DISK_FULL, S3_DOWN, is_disk_full, is_s3_down
 from app.storage.store import Store
@@ -123,6 +124,7 @@ def _execute(ctx: Context, claim: Claim, cores: int, monitor: RunMonitor) -> Non
         run = session.get(RunRow, claim.run_id, options=[undefer(RunRow.spec)])
         if run is None:
             raise Withdrawn
+        job = job_from(spec_of(session, run))
         account = session.get(UserRow, run.user_id) if run.user_id else None
     if run.user_id and not account:
         raise Refusal("The account that submitted this run has been deleted.")
@@ -130,7 +132,7 @@ def _execute(ctx: Context, claim: Claim, cores: int, monitor: RunMonitor) -> Non
     attempt = _AttemptContext(ctx.store, user, ctx.dispatch, claim=claim)
     work = Work(attempt, run.project_id, cores, monitor)
     with limited_to(work.threads):
-        result = job_from(run.spec).execute(work)
+        result = job.execute(work)
     if not work.finished:
         with attempt.writing() as db:
             work.finish(db, result)

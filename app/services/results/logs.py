@@ -18,6 +18,7 @@ from app.services.loading import load_datasets
 from app.services.plots.log_plot import LogPlot
 from app.services.plots.panels import Panel, log_plot
 from app.services.results.step import StepView, rows_of
+from app.services.runs import run_spec
 
 
 def plot_result(view: StepView, dataset_id: str | None = None) -> LogPlot:
@@ -25,7 +26,8 @@ def plot_result(view: StepView, dataset_id: str | None = None) -> LogPlot:
     if not view.datasets:
         raise NotFound(f"This run has no results of a {view.step.title()} step.")
     dataset_id = dataset_id or view.dataset_id or view.datasets[0].id
-    binding = view.binding(dataset_id)
+    spec = run_spec(view.ctx, view.run.id, dataset_id)
+    binding = spec.binding(view.ctx.store.blobs, view.model, view.step, dataset_id)
     panel = Panel(binding.well, binding.own, view.styles)
     panel.add_standard(s for v, s in binding.inputs if s and v.slot.by not in ("depth", "zone"))
 
@@ -42,7 +44,7 @@ def plot_result(view: StepView, dataset_id: str | None = None) -> LogPlot:
         results = _estimates(view, trace, binding, columns if view.run.targets else [0])
     panel.add_result(measured, results)
 
-    plot = log_plot([panel], view.spec.recipe.intervals.of(view.step).zone_set)
+    plot = log_plot([panel], spec.recipe.intervals.of(view.step).zone_set)
     frame, depth = binding.frame, trace.depth[rows_of(trace, dataset_id)] if trace else np.empty(0)
     if results and not len(depth):
         frame, curve = results[0]

@@ -33,7 +33,8 @@ class Section:
         view, having = self.results, defaultdict(list)
         filters = {entry.dataset_id: entry.filter for entry in view.spec.recipe.active(view.step)}
         for dataset in view.datasets:
-            read = (curve.array or curve.name for _, curve in view.binding(dataset.id).sources)
+            binding = view.spec.binding(view.ctx.store.blobs, view.model, view.step, dataset.id)
+            read = (curve.array or curve.name for _, curve in binding.sources)
             having["Curves", ", ".join(dict.fromkeys(read))].append(dataset.name)
             having["Filter", in_words(filters[dataset.id] or Filter()) or "None"].append(
                 dataset.name

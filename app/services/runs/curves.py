@@ -1,6 +1,7 @@
 """Result curves on their way to the store: staged while the run goes on, added when it ends."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import Literal
 
 from pydantic import BaseModel
@@ -19,7 +20,7 @@ from app.services.context import Transaction
 from app.services.jobs import Job, Work
 from app.services.loading import StoredWell
 from app.services.models import model_in
-from app.services.storing import StagedCurve, add_curves, stage_curves
+from app.services.storing import StagedCurve, add_curves_to_all, stage_curves
 from app.storage.blobs import Blobs
 from app.storage.tables.data import DatasetRow
 
@@ -42,18 +43,15 @@ class Staged(BaseModel):
         ids = {dataset_id for dataset_id, _ in self.curves}
         query = select(DatasetRow).filter_by(project_id=project_id).where(DatasetRow.id.in_(ids))
         rows = {row.id: row for row in db.session.scalars(query)}
-        outputs, named = iter(self.results.outputs), []
-        for dataset_id, curves in self.curves:
-            own = [next(outputs) for _ in curves]
-            if row := rows.get(dataset_id):
-                names = add_curves(db, row, curves, run_id=run_id)
-                named += [
-                    o.model_copy(update={"curve": n}) for o, n in zip(own, names, strict=True)
-                ]
+        kept = [(rows[id], curves) for id, curves in self.curves if id in rows]
+        names = chain.from_iterable(add_curves_to_all(db, kept, run_id=run_id))
+        outputs = (output for output in self.results.outputs if output.dataset_id in rows)
+        named = [o.model_copy(update={"curve": n}) for o, n in zip(outputs, names, strict=True)]
+        deleted = ids - rows.keys()
         gone = [
             f"{ledger.well} ({ledger.dataset}) has been deleted, so it got no curves."
             for ledger in self.results.ledgers
-            if ledger.dataset_id in ids - rows.keys()
+            if ledger.dataset_id in deleted
         ]
         results = self.results.model_copy(update={"outputs": named})
         return Results.joining([results, Results(warnings=gone)])

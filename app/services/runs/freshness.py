@@ -2,7 +2,8 @@
 
 import hashlib
 
-from sqlalchemy import select
+from pydantic_core import to_json
+from sqlalchemy import func, select
 
 from app.engine.recipe import Recipe, Step
 from app.services.context import Transaction
@@ -16,17 +17,14 @@ def data_digest(db: Transaction, recipe: Recipe, step: Step) -> str:
     """
     ids = {entry.dataset_id for each in ("train", step) for entry in recipe.active(each)}
     wells = select(DatasetRow.well_id).where(DatasetRow.id.in_(ids))
-    curves = select(
-        DatasetRow.blob,
-        DatasetRow.depth_unit,
-        CurveRow.name,
-        CurveRow.unit,
-        CurveRow.family,
-        CurveRow.discrete,
-    ).join(CurveRow, CurveRow.dataset_id == DatasetRow.id)
+    # A field has many curves but few kinds of them, so each kind comes with its datasets' blobs.
+    kind = DatasetRow.depth_unit, CurveRow.name, CurveRow.unit, CurveRow.family, CurveRow.discrete
+    curves = select(*kind, func.aggregate_strings(DatasetRow.blob, " "))
+    curves = curves.join_from(DatasetRow, CurveRow)
+    curves = curves.where(DatasetRow.well_id.in_(wells), CurveRow.origin.is_(None)).group_by(*kind)
     zones = select(ZoneRow.zone_set, ZoneRow.name, ZoneRow.top, ZoneRow.base, ZoneRow.depth_unit)
     facts = [
-        *db.session.execute(curves.where(DatasetRow.well_id.in_(wells), CurveRow.origin.is_(None))),
-        *db.session.execute(zones.where(ZoneRow.well_id.in_(wells))),
+        *((*alike, sorted(blobs.split())) for *alike, blobs in db.session.execute(curves)),
+        *map(tuple, db.session.execute(zones.where(ZoneRow.well_id.in_(wells))).all()),
     ]
-    return hashlib.sha256("".join(sorted(repr(tuple(row)) for row in facts)).encode()).hexdigest()
+    return hashlib.sha256(b"".join(sorted(map(to_json, facts)))).hexdigest()

@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import ForeignKey
 from sqlalchemy.orm import Mapped, mapped_column
 
-from app.storage.tables.base import ProjectPart, Row, now, refers_to
+from app.storage.tables.base import ProjectPart, Row, now, owned_by, refers_to
 
 
 class RunRow(ProjectPart):
@@ -39,6 +39,17 @@ class RunRow(ProjectPart):
     created: Mapped[datetime] = mapped_column(default=now)
     started: Mapped[datetime | None]
     finished: Mapped[datetime | None]
+
+
+class FrozenWellRow(ProjectPart):
+    """A well of a run's spec. A field's are megabytes, too much for a row that pages poll."""
+
+    __tablename__ = "frozen_wells"
+    noun = "frozen well"
+
+    run_id: Mapped[str] = owned_by("runs")
+    position: Mapped[int]
+    well: Mapped[dict[str, Any]]
 
 
 class WorkerRow(Row):
