@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 PALETTE = (
     "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00",
-    "#f0e442", "#882255", "#999999", "#5b4bb5", "#8c6d31", "#b5e2c4",
+    "#f0e442", "#882255", "#c4c4d0", "#5b4bb5", "#8c6d31", "#b5e2c4",
 )  # fmt: skip
 """Okabe and Ito's seven colours, then five that differ from them in lightness as well as hue."""
 
@@ -20,7 +20,7 @@ _LITHOLOGIES = {
     "chalk": "#c9e8fa",
     "dolo": "#5b4bb5",
     "anhydrite": "#cc79a7",
-    "halite": "#e8c9e0",
+    "halite": "#9c4f96",
     "coal": "#505050",
 }
 

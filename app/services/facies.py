@@ -121,6 +121,7 @@ def _palette(db: Transaction, project: ProjectRow) -> Palette:
         select(func.min(CurveRow.id))
         .filter_by(project_id=project.id, discrete=True)
         .where(or_(CurveRow.family.in_(_FAMILIES), CurveRow.family.is_(None)))
+        .where(CurveRow.origin["colours"].as_string().is_(None))  # Clusters have their model's.
         .group_by(cast(CurveRow.codes, Text), cast(CurveRow.labels, Text), CurveRow.family)
     )
     query = select(CurveRow.codes, CurveRow.labels, CurveRow.family, CurveRow.run_id)

@@ -4,6 +4,7 @@ const EDITING_DIALOGS = ["/import", "/edit", "/apply", "/name", "/slots/"];
 const CHANGING = [
   "[data-edit]",
   "[data-patch]",
+  "[data-place]",
   "[data-api]:not(form, [data-api$='/session'])",
   "form[data-api] button:not([type='button'])",
   "[data-open='upload-model']",

@@ -10,7 +10,7 @@ export const LEGEND_LINE = 1.6;
 const GUTTER = 2.2;
 const DEPTH = 3.9;
 const ZONES = 1.7;
-const CLASSES = 5.6;
+const CLASSES = 6.3;
 const NARROWEST = 7;
 const WIDEST = 26;
 
