@@ -12,6 +12,7 @@ import numpy as np
 
 from app.logs.readers.formats import read_file
 from app.logs.writers.las import write_las
+from benchmarks.fields import force_files
 from benchmarks.measure import arguments, print_table, side_by_side, verdict
 
 CURVES = 20
@@ -58,7 +59,7 @@ def speeds(name: str, path: Path) -> Iterator[list[object]]:
 
 
 def main() -> None:
-    real = sorted((arguments(__doc__).parse_args().data / "force2020" / "las").glob("*.las"))
+    real = force_files(arguments(__doc__).parse_args().data)
     with TemporaryDirectory() as folder:
         path = Path(folder, "large.las")
         make_las(path, 20)

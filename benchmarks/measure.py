@@ -5,6 +5,9 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
+LONG_ENOUGH = 4
+"""Seconds after which no more turns begin: long runs vary little."""
+
 
 def arguments(description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
@@ -21,12 +24,14 @@ def seconds(work: Callable[[], object], repeats: int = 3) -> float:
 
 def side_by_side(*works: Callable[[], object], repeats: int = 3) -> list[float]:
     """Each one's best time. They take turns, so that a busy moment slows all alike."""
-    best = [float("inf")] * len(works)
+    best, deadline = [float("inf")] * len(works), time.perf_counter() + LONG_ENOUGH
     for _ in range(repeats):
         for position, work in enumerate(works):
             start = time.perf_counter()
             work()
             best[position] = min(best[position], time.perf_counter() - start)
+        if time.perf_counter() > deadline:
+            break
     return best
 
 

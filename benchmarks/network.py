@@ -13,10 +13,10 @@ from sklearn.neural_network import MLPClassifier, MLPRegressor
 from app.engine.estimators import NetworkClassifier, NetworkRegressor
 from app.engine.predictors.network import Network
 from app.engine.rows import Rows
+from benchmarks.fields import LITHOLOGY, force_table
 from benchmarks.measure import arguments, print_table, seconds, side_by_side, verdict
 
 LOGS = ["GR", "RHOB", "NPHI", "RDEP"]
-LITHOLOGY = "FORCE_2020_LITHOFACIES_LITHOLOGY"
 SHAPES = [(32, 16), (100,), (128, 64)]
 ROWS, EPOCHS, SEEDS = 50_000, 10, 3
 PENALTY = 1e-4 / 200
@@ -26,8 +26,7 @@ PENALTY = 1e-4 / 200
 def wells(data: Path) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Standardised rows to train on, and those of every fourth well to judge by."""
     columns = [*LOGS, "DTC"]
-    path = data / "force2020" / "train.parquet"
-    table = pd.read_parquet(path, columns=["WELL", *columns, LITHOLOGY]).dropna()
+    table = pd.read_parquet(force_table(data), columns=["WELL", *columns, LITHOLOGY]).dropna()
     table["RDEP"] = np.log10(table["RDEP"])
     blind = table["WELL"].isin(table["WELL"].unique()[::4])
     train = table[~blind].sample(ROWS, random_state=0)

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pyarrow.parquet as parquet
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.neural_network import MLPRegressor
 from threadpoolctl import threadpool_limits
@@ -19,10 +18,10 @@ from app.engine.predictors.packing import pack, unpack
 from app.engine.rows import Column, Rows
 from app.engine.threads import allowed, limited_to
 from app.engine.warming import warm_up
+from benchmarks.fields import LITHOLOGY, force_rows
 from benchmarks.measure import arguments, print_table, side_by_side, verdict
 
 INPUTS = ("GR", "RHOB", "NPHI", "RDEP", "PEF", "CALI", "DRHO")
-LITHOLOGY = "FORCE_2020_LITHOFACIES_LITHOLOGY"
 # Each kind's target ratio, and how many rows it predicts.
 PREDICTIONS = {
     "svm_regression": (10, 10_000),
@@ -47,12 +46,7 @@ FITS = (
 
 def read_wells(data: Path, count: int) -> tuple[dict[str, Training], Rows]:
     """A training set for each task from the first half of the wells, and the rest's rows."""
-    table = parquet.read_table(
-        data / "force2020/train.parquet", columns=[*INPUTS, "DTC", LITHOLOGY]
-    )
-    values = np.column_stack([column.to_numpy() for column in table.columns]).astype(np.float64)
-    values[:, INPUTS.index("RDEP")] = np.log10(values[:, INPUTS.index("RDEP")])
-    values = values[np.isfinite(values).all(axis=1)]
+    values = force_rows(data, [*INPUTS, "DTC", LITHOLOGY])
     zeros = np.zeros(len(values), np.int64)
     columns = tuple(Column(name=name) for name in INPUTS)
     rows = Rows(values[:, :-2].copy(), columns, np.zeros(len(values)), zeros, zeros, ("",), zeros)

@@ -11,12 +11,12 @@ from pathlib import Path
 
 import numpy as np
 import psutil
-import pyarrow.parquet as pq
 
 from app.engine.estimators import SelfOrganizingMap
 from app.engine.estimators.som_kernels import warm_up
 from app.engine.estimators.som_search import singles, topographic_error, winners
 from app.logs.arrays import Floats
+from benchmarks.fields import force_rows
 from benchmarks.measure import arguments, print_table, side_by_side, verdict
 
 LOGS = ["RDEP", "GR", "RHOB", "NPHI", "DTC", "PEF", "CALI"]
@@ -31,11 +31,8 @@ TARGETS = {"online": 50, "batch": 10}
 
 
 def logs(data: Path, samples: int, inputs: int) -> Floats:
-    file = pq.ParquetFile(data / "force2020" / "train.parquet")
-    x = np.column_stack([file.read([name])[0].to_numpy() for name in LOGS[:inputs]])
-    x = x[np.isfinite(x).all(axis=1) & (x[:, 0] > 0)]
-    x = np.random.default_rng(0).choice(x, samples, replace=samples > len(x)).astype(np.float64)
-    x[:, 0] = np.log10(x[:, 0])
+    x = force_rows(data, LOGS[:inputs])
+    x = np.random.default_rng(0).choice(x, samples, replace=samples > len(x))
     x -= x.mean(axis=0)
     x /= np.sqrt(np.einsum("ij,ij->j", x, x) / samples)
     return x

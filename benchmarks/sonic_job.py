@@ -3,26 +3,20 @@
 import json
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from playwright.sync_api import Page
 
-from app.logs.synthetic import make_field
-from app.logs.writers.las import write_las
+from benchmarks.fields import generated_files
 from benchmarks.notebook import INPUTS, TARGET
 from tests.browser.user import User
 from tests.keeping.fields import call
 from tests.servers import Server, serve, wirelearn
 
-
-def generated(folder: Path, wells: int, rows: int) -> list[Path]:
-    folder.mkdir()
-    for well in make_field(wells, rows, complete=True):
-        (folder / f"{well.name}.las").write_bytes(b"".join(write_las(well.datasets[0])))
-    return sorted(folder.iterdir())
+FILES_AT_ONCE = 50
 
 
 def recipe(datasets: Sequence[str], trained: int) -> dict[str, Any]:
@@ -39,7 +33,7 @@ def recipe(datasets: Sequence[str], trained: int) -> dict[str, Any]:
 def warm_server(folder: Path) -> Iterator[Server]:
     """As a server is after its first run, since a notebook's imports are not timed either."""
     with serve(folder, workers=2, warm_up=True) as server:
-        paths = generated(folder / "warming", 3, 500)
+        paths = generated_files(folder / "warming", 3, 500)
         for _ in range(4):
             by_api(server, paths, 3, folder)
         yield server
@@ -48,12 +42,11 @@ def warm_server(folder: Path) -> Iterator[Server]:
 def import_files(server: Server, paths: Sequence[Path]) -> tuple[str, list[str]]:
     """The ids of a new project and of its datasets."""
     project = call(server.http, "POST", "/projects", json={"name": "Benchmark"})["id"]
-    with ExitStack() as stack:
-        files = [("files", (path.name, stack.enter_context(path.open("rb")))) for path in paths]
-        report = call(
-            server.http, "POST", f"/projects/{project}/imports", files=files, timeout=None
-        )
-    return project, [dataset["id"] for file in report["files"] for dataset in file["datasets"]]
+    reports = []
+    for start in range(0, len(paths), FILES_AT_ONCE):
+        files = [("files", (p.name, p.read_bytes())) for p in paths[start:][:FILES_AT_ONCE]]
+        reports += call(server.http, "POST", f"/projects/{project}/imports", files=files)["files"]
+    return project, [dataset["id"] for report in reports for dataset in report["datasets"]]
 
 
 def add_experiment(server: Server, project: str, datasets: Sequence[str], trained: int) -> str:
@@ -91,7 +84,7 @@ def by_page(server: Server, page: Page, paths: Sequence[Path], trained: int) -> 
 
     @contextmanager
     def timing(path: str) -> Iterator[None]:
-        page.goto(f"{server.url}{path}?token={server.token}")
+        page.goto(path)
         start = time.perf_counter()
         yield
         seconds.append(time.perf_counter() - start)
@@ -105,6 +98,7 @@ def by_page(server: Server, page: Page, paths: Sequence[Path], trained: int) -> 
         user.headline()
     with timing(f"/projects/{project}/wells"), page.expect_download() as download:
         user.press("Export")
+        page.wait_for_selector("file-export:defined")
         page.locator("#dialog button.primary").click()
         download.value.path()
     return seconds

@@ -4,21 +4,19 @@ First draw runs from asking for the page to the painted plot. Zooming is a wheel
 from the whole well to a few metres and back.
 """
 
-import os
-import shutil
 import statistics
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import urlencode
 
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import Page
 
 from app.logs.synthetic import make_field
 from app.services.context import Context
 from app.settings import Settings
-from benchmarks.measure import print_table, verdict
-from tests.browser.conftest import NAMES, OFFLINE
+from benchmarks.browser import page_of
+from benchmarks.measure import arguments, print_table, verdict
 from tests.plots.fields import stored
 from tests.servers import serve
 
@@ -56,25 +54,19 @@ def measure(page: Page, url: str) -> Iterator[float]:
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
+    arguments(__doc__).parse_args()
+    with tempfile.TemporaryDirectory() as folder:
         store = Settings.given(data_dir=Path(folder) / "data").open_store()
-        fields = [stored(Context(store), list(make_field(*case))) for case in CASES]
+        fields = [stored(Context(store), make_field(*case)) for case in CASES]
         store.close()
-        browser = playwright.chromium.launch(executable_path=chromium(), args=OFFLINE)
-        with serve(Path(folder)) as server:
-            page = browser.new_page(viewport={"width": 1366, "height": 768})
-            page.goto(f"{server.url}/projects?token={server.token}")
+        with serve(Path(folder)) as server, page_of(server) as page:
             rows = []
             for (wells, samples), field in zip(CASES, fields, strict=True):
                 query = urlencode({"dataset_id": field.logs}, doseq=True)
-                first, usual, slow = measure(page, f"{server.url}/projects/{field.id}/logs?{query}")
+                first, usual, slow = measure(page, f"/projects/{field.id}/logs?{query}")
                 rows.append((wells, samples, first, usual, slow, verdict(first < 1 and slow < 50)))
     header = "Wells", "Samples each", "First draw (s)", "Median frame (ms)", "95% of frames (ms)"
     print_table((*header, "Under 1 s and 50 ms"), rows)
-
-
-def chromium() -> str | None:
-    return os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, NAMES)), None)
 
 
 if __name__ == "__main__":

@@ -101,6 +101,8 @@ def unit_of(curve: Curve, values: Floats | None = None) -> str:
     if family.unit != "v/v":
         return _likely_unit(family, None, sample) or family.unit
     sample = sample[sample != 0]
+    if sample.size and sample.max() <= 1:
+        return "v/v"  # The usual case, settled without sorting.
     if sample.size and np.median(sample) > 1.5:
         return "%"
     # A tight rock's median is below 1 % too, but then some of its values are above.

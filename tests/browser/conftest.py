@@ -21,9 +21,13 @@ PATIENCE = 60_000
 expect.set_options(timeout=PATIENCE)
 
 
+def chromium():
+    return os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, NAMES)), None)
+
+
 @pytest.fixture(scope="package")
 def browser():
-    path = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, NAMES)), None)
+    path = chromium()
     if path is None:
         give_up = pytest.fail if os.environ.get("CI") else pytest.skip
         give_up("No Chromium on PATH. Install one, or name it in the variable CHROMIUM.")
