@@ -14,6 +14,17 @@ DROP = """([name, text]) => {
   const drop = new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true });
   document.querySelector("file-drop").parentElement.dispatchEvent(drop);
 }"""
+# The real zip arrives, but its stream never ends.
+STALL_EXPORT = """() => {
+  const real = fetch;
+  window.fetch = async (url, options) => {
+    const response = await real(url, options);
+    if (!String(url).includes("/exports/")) return response;
+    window.exportSignal = options.signal;
+    const zip = new Uint8Array(await response.arrayBuffer());
+    return new Response(new ReadableStream({ start: (stream) => stream.enqueue(zip) }), response);
+  };
+}"""
 
 
 @pytest.fixture
@@ -95,6 +106,19 @@ def test_a_large_file_is_imported_as_a_run_and_a_waiting_one_can_be_cancelled(
     wells = server.http.get(f"/projects/{project}/wells").json()["items"]
     assert [well["name"] for well in wells] == ["HERON 4"]
     assert "Import large.las" in server.http.get("/jobs").text
+
+
+def test_an_export_shows_its_progress_and_can_be_cancelled(page, demo):
+    page.goto(f"/projects/{demo['id']}/wells")
+    page.get_by_role("button", name="Export").click()
+    page.wait_for_selector("file-export:defined")
+    page.evaluate(STALL_EXPORT)
+    page.locator("file-export").get_by_role("button", name="Export").click()
+    expect(page.get_by_label("Export progress")).to_have_attribute("value", "1")
+    assert_accessible(page)
+    page.keyboard.press("Enter")
+    expect(page.locator("#dialog")).to_be_hidden()
+    page.wait_for_function("() => window.exportSignal.aborted")
 
 
 def test_chosen_curves_of_chosen_wells_come_as_a_zip(page, demo):

@@ -1,27 +1,66 @@
-// The export dialog. The browser downloads the link, and so shows progress and offers to cancel.
+// The export dialog. It shows how far the download has come, and closing it cancels.
 
 import { api, bodyOf, Problem } from "../api.js";
 import { showError } from "../messages.js";
+import { save } from "../saving.js";
 
 class FileExport extends HTMLElement {
+  #stop = new AbortController();
+
   connectedCallback() {
     const form = this.querySelector("form");
-    form.addEventListener("submit", (event) => {
+    form.addEventListener("submit", async (event) => {
       event.preventDefault();
-      this.download(form).catch((problem) => showError(problem, form));
+      const [progress, submit] = [form.querySelector(".files-progress"), form.querySelector(".primary")];
+      form.querySelector("[data-close]").focus();
+      [progress.hidden, submit.disabled] = [false, true];
+      await this.#download(bodyOf(form.elements), progress).catch((problem) => this.isConnected && showError(problem, form));
+      [progress.hidden, submit.disabled] = [true, false];
     });
   }
 
-  async download(form) {
-    const order = bodyOf(form.elements);
+  disconnectedCallback() {
+    this.#stop.abort();
+  }
+
+  async #download(order, progress) {
     // To the API an empty list means all.
     if (!order.dataset_ids.length || !order.curves.length) {
       throw new Problem({ detail: "Choose at least one dataset and one curve." });
     }
     const { url } = await api("POST", `/api/v1/projects/${this.dataset.project}/exports`, order);
-    Object.assign(document.createElement("a"), { href: url, download: "" }).click();
+    const response = await fetch(url, { signal: this.#stop.signal });
+    if (!response.ok) throw new Problem(await response.json());
+    const body = response.body.pipeThrough(meter(progress, order.dataset_ids.length));
+    const file = await new Response(body, { headers: response.headers }).blob().catch(() => {
+      throw new Problem({ detail: "The export broke off. Is Wirelearn still running, and has the disk room?" });
+    });
+    save(file, decodeURIComponent(response.headers.get("Content-Disposition").split("UTF-8''").pop()));
     this.closest("dialog").close();
   }
+}
+
+/** Passes a download through. Its length is not known ahead, so the bar counts a zip's files. */
+function meter({ children: [bar, label] }, datasets) {
+  let [bytes, files] = [0, 0];
+  return new TransformStream({
+    transform(chunk, output) {
+      output.enqueue(chunk);
+      bytes += chunk.length;
+      files += filesEndingIn(chunk);
+      if (files) bar.value = files / datasets;
+      label.textContent = `${(bytes / 1e6).toFixed(1)} MB`;
+    },
+  });
+}
+
+/** In a streamed zip, the bytes "PK", 7, 8 follow each file. */
+function filesEndingIn(chunk) {
+  let count = 0;
+  for (let at = chunk.indexOf(0x50); at >= 0; at = chunk.indexOf(0x50, at + 1)) {
+    count += chunk[at + 1] === 0x4b && chunk[at + 2] === 7 && chunk[at + 3] === 8;
+  }
+  return count;
 }
 
 customElements.define("file-export", FileExport);

@@ -2,8 +2,9 @@
 
 import { api, Problem } from "../api.js";
 
-const LARGE = 20e6; // Reading this much takes about a second, so it becomes a run.
-const POLL_MS = 250;
+// A file that may take a second becomes a run. Any but LAS may be packed, or hold a thousand wells.
+const isQuick = (file) => file.size < (/\.las$/i.test(file.name) ? 20e6 : 100e3);
+const POLL_MS = 100;
 
 export function formOf(field, file, options) {
   const form = new FormData();
@@ -15,7 +16,7 @@ export function formOf(field, file, options) {
 /** Answers with the import's report, or null if `signal` cancelled it. */
 export async function sendFile(project, file, options, { signal, show }) {
   const url = `/api/v1/projects/${project}/imports`;
-  if (file.size < LARGE) {
+  if (isQuick(file)) {
     const answer = await upload(url, formOf("files", file, options), signal, (share) => {
       if (share < 1) show("Uploading", share);
       else show("Reading", null, { final: true });

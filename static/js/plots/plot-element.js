@@ -1,5 +1,6 @@
 // What charts and log plots share: where the plot comes from, when it is drawn, and saving it.
 
+import { save } from "../saving.js";
 import { themeOf } from "./theme.js";
 
 const sheet = new CSSStyleSheet();
@@ -30,11 +31,7 @@ sheet.replaceSync(`
 
 export function saveImage(canvas, title) {
   const download = `${title.replace(/[^\p{L}\p{N}-]+/gu, " ").trim() || "Plot"}.png`;
-  canvas.toBlob((blob) => {
-    const href = URL.createObjectURL(blob);
-    Object.assign(document.createElement("a"), { href, download }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 60_000);
-  });
+  canvas.toBlob((blob) => save(blob, download));
 }
 
 /** A subclass has `render(plot, fresh)` and `image()`. `fresh` is false for a mere redraw. */
