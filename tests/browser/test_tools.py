@@ -35,7 +35,7 @@ def test_normalise_then_derive_from_the_result(page, server, demo):
     assert_accessible(page)
     shale = curves_of(server, demo["datasets"]["SYN-05", "Logs"])["VSH"]
     page.get_by_role("link", name="Tick only those left out").click()
-    expect(page.locator("dataset-picker label:has(:checked)")).to_have_text(["SYN-12 / Logs"])
+    expect(page.locator("dataset-picker label:has(:checked)")).to_have_text(["SYN-12"])
     assert shale["family"] == "Shale Volume" and 0 < shale["mean"] < shale["maximum"] <= 1
 
 
