@@ -112,6 +112,8 @@ def test_targets_may_be_known_at_different_depths_and_in_one_well_only():
     true = training.y.copy()
     training.y[::2, 0] = training.y[training.rows.well > 0, 1] = np.nan
     fit = AutoRegression(budget=ONE_CANDIDATE).fit(training)
+    [warning] = fit.findings.warnings
+    assert warning.startswith("DTS is known in one well only")
     for values in (fit.held_out.values, fit.predictor.predict(training.rows).values):
         assert (np.sqrt(np.square(values - true).mean(axis=0)) < 0.4 * true.std(axis=0)).all()
 

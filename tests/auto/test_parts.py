@@ -32,6 +32,12 @@ def test_no_ensemble_is_forced_on_a_clear_winner():
     assert weights_for(first, second / 20, 3 * first).tolist() == [0, 1, 0]
 
 
+def test_one_well_that_defeats_every_candidate_does_not_decide():
+    errors = np.random.default_rng(0).normal(size=1000) * np.array([[1], [2]])
+    errors[:, ::10] = [[30], [29]]
+    assert weights_for(*errors)[0] > 0.52
+
+
 def test_faultless_candidates_share_the_weight():
     assert weights_for(np.zeros(20), np.zeros(20)) == pytest.approx([0.5, 0.5])
 

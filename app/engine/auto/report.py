@@ -26,13 +26,19 @@ _HOW = (
 def findings(training: Training, blend: Blend, plan: Plan, outcomes: Sequence[Outcome]) -> Findings:
     pairs = zip(training.targets, outcomes, strict=True)
     tables = [_candidates(target, outcome, plan, blend) for target, outcome in pairs]
-    broken = _broken(training.rows, blend.inputs)
+    warnings = [
+        f"{training.rows.columns[at].name} looks broken in {', '.join(wells)}: it is flat or far "
+        "outside the other wells' range. Auto treated it as missing there."
+        for at, wells in _broken(training.rows, blend.inputs).items()
+    ]
+    warnings += [
+        f"{target.name} is known in one well only, so it is scored on depth blocks of that well. "
+        "Expect another well to score lower."
+        for target, y in zip(training.targets, training.y.T, strict=True)
+        if np.ptp(training.rows.well) and not np.ptp(training.rows.well[~np.isnan(y)])
+    ]
     return Findings(
-        warnings=[
-            f"{training.rows.columns[at].name} looks broken in {', '.join(wells)}: it is flat or "
-            "far outside the other wells' range. Auto treated it as missing there."
-            for at, wells in broken.items()
-        ],
+        warnings=warnings,
         facts={
             "Candidates tried": len(plan.trials),
             "Most rows in one fit": plan.rows,
