@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -57,9 +58,8 @@ def costs_of(server: Server, paths: Sequence[Path], out: Path) -> tuple[dict[str
     with metered(server, costs, "Import"):
         project, datasets = sonic_job.import_files(server, paths)
     with closing(Settings(data_dir=server.data_dir).open_store()) as store:
-        costs["Sample table"] = Cost(
-            seconds(lambda: sample_table(Context(store), project, datasets))
-        )
+        build = partial(sample_table, Context(store), project, datasets)
+        costs["Sample table"] = Cost(min(seconds(build, repeats=1) for _ in range(3)))
     experiment = sonic_job.add_experiment(server, project, datasets, TRAINED)
     sonic_job.run_steps(server, experiment, "train")
     with metered(server, costs, "Predict"):

@@ -1,5 +1,6 @@
 """The subprocess in which a worker executes jobs, so that it can kill one and carry on."""
 
+import gc
 import importlib
 import multiprocessing
 import os
@@ -108,4 +109,5 @@ def _warming() -> list[Callable[[], object]]:
         importlib.import_module("numba").njit(lambda: 0)()
 
     imports = [partial(importlib.import_module, library) for library in LIBRARIES]
-    return [*imports, units.registry, start_numba]
+    # Frozen, the libraries are spared the collector's passes, of which a field brings many.
+    return [*imports, units.registry, start_numba, gc.freeze]

@@ -42,5 +42,6 @@ class Dataset:
 
     def curve(self, name: str) -> Curve | None:
         """The curve of this name, in any letter case; an exact match comes first."""
-        matches = [curve for curve in self.curves if curve.name.casefold() == name.casefold()]
-        return min(matches, key=lambda curve: curve.name != name, default=None)
+        exact = (curve for curve in self.curves if curve.name == name)
+        loose = (curve for curve in self.curves if curve.name.casefold() == name.casefold())
+        return next(exact, None) or next(loose, None)

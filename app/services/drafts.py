@@ -124,7 +124,8 @@ def place_datasets(
         }
         source = steps[placement.leave] if placement.leave else {}
         for id in ids:
-            steps[placement.step].setdefault(id, source.pop(id, None) or Entry(dataset_id=id))
+            entry = source.pop(id) if id in source else Entry(dataset_id=id)
+            steps[placement.step].setdefault(id, entry)
         entries = {step: list(placed.values()) for step, placed in steps.items()}
         set_draft(db, row, Recipe.model_validate(dict(recipe) | entries))
         return view_of(row)

@@ -10,6 +10,7 @@ from pydantic import Field, ValidationError
 from sqlalchemy import func, select
 
 from app.logs.dataset import Dataset
+from app.logs.names import dataset_label
 from app.logs.readers.source import listed
 from app.logs.refusal import Refusal
 from app.logs.writers.formats import FORMATS, file_stem, write_zip
@@ -64,7 +65,7 @@ def export_choices(
         rows = db.session.execute(
             datasets.join(DatasetRow.well).order_by(WellRow.name, DatasetRow.name)
         )
-        labels = {id: f"{well} / {dataset}" for id, well, dataset in rows}
+        labels = {id: dataset_label(well, dataset) for id, well, dataset in rows}
         counted = db.session.execute(curves.group_by(name).order_by(name))
         return ExportChoices(labels, {curve: runs > 0 for curve, runs in counted})
 

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from sqlalchemy import insert, select
 
-from app.engine.recipe import MAX_CLASSES
+from app.engine.costs import MAX_CLASSES
 from app.logs.arrays import Floats
 from app.logs.curve import Curve
 from app.logs.dataset import Dataset

@@ -65,9 +65,9 @@ class SampleTable:
 
     def sampled(self, count: int | None, seed: int) -> Self:
         """At most `count` usable rows, drawn evenly. Whole wells keep the rest as context."""
-        candidates = np.flatnonzero(self.usable)
-        if count is None or len(candidates) <= count:
+        if count is None or np.count_nonzero(self.usable) <= count:
             return self
+        candidates = np.flatnonzero(self.usable)
         chosen = np.zeros(len(self.usable), bool)
         chosen[np.random.default_rng(seed).choice(candidates, count, replace=False)] = True
         used = np.bincount(self.rows.dataset[chosen], minlength=len(self.ledgers)).tolist()

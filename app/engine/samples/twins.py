@@ -28,15 +28,15 @@ def marks_of(sample: Sample) -> dict[int, float]:
     sparse = last - first > len(metres)
     spans = np.unique((metres + 0.001) // SPAN_METRES) if sparse else np.arange(first, last + 1)
     tops = spans * SPAN_METRES
-    rows = np.searchsorted(metres, tops - 0.001)[:, None] + np.arange(ROWS)
+    rows = np.arange(ROWS)[:, None] + np.searchsorted(metres, tops - 0.001)
     with np.errstate(over="ignore"):
         blocks = np.array([c.take(rows, mode="clip") for c in (sample.y[0], *logs)], np.float16)
     bits = np.where(np.isnan(blocks), np.inf, blocks).view(np.uint16)
-    changes = (bits[:, :, 1:] != bits[:, :, :-1]).any(axis=0).sum(axis=1)
-    telling = np.flatnonzero((changes >= FEWEST_CHANGES) & ~np.isnan(blocks[0]).all(axis=1))
-    powers = np.cumprod(np.full(len(bits) * ROWS, _BASE)).reshape(-1, 1, ROWS)
+    changes = (bits[:, 1:] != bits[:, :-1]).any(axis=0).sum(axis=0)
+    telling = np.flatnonzero((changes >= FEWEST_CHANGES) & ~np.isnan(blocks[0]).all(axis=0))
+    powers = np.cumprod(np.full(len(bits) * ROWS, _BASE)).reshape(-1, ROWS, 1)
     # Cut to 52 bits, which JSON holds exactly.
-    hashes = ((bits * powers).sum(axis=(0, 2)) + tops.view(np.uint64)) * _BASE >> 12
+    hashes = ((bits * powers).sum(axis=(0, 1)) + tops.view(np.uint64)) * _BASE >> 12
     return dict(zip(hashes[telling].tolist(), tops[telling].tolist(), strict=True))
 
 

@@ -68,7 +68,7 @@ def coverage(ctx: Context, project_id: str, choice: CoverageChoice) -> Coverage:
         listed = {well.id: well for well in page.items}
         for id, curve, part in db.session.execute(shares.where(DatasetRow.well_id.in_(listed))):
             listed[id].shares[curve] = float(part)
-        wells_with = dict(db.session.execute(counts).all())
+        wells_with: dict[str, int] = dict(db.session.execute(counts).all())
     return Coverage(items=page.items, total=page.total, wells_with=wells_with)
 
 

@@ -25,15 +25,16 @@ class Section:
     """One target in one step."""
 
     results: StepView
+    spec: runs.RunSteps
     charts: list[Chart]
     logs: list[LogPlot]
 
     def choices(self) -> list[tuple[str, str]]:
         """Each filter and each set of curves that was read, with the datasets that have it."""
         view, having = self.results, defaultdict(list)
-        filters = {entry.dataset_id: entry.filter for entry in view.spec.recipe.active(view.step)}
+        filters = {entry.dataset_id: entry.filter for entry in self.spec.recipe.active(view.step)}
         for dataset in view.datasets:
-            binding = view.spec.binding(view.ctx.store.blobs, view.model, view.step, dataset.id)
+            binding = self.spec.binding(view.ctx.store.blobs, view.model, view.step, dataset.id)
             read = (curve.array or curve.name for _, curve in binding.sources)
             having["Curves", ", ".join(dict.fromkeys(read))].append(dataset.name)
             having["Filter", in_words(filters[dataset.id] or Filter()) or "None"].append(
@@ -65,7 +66,9 @@ def report(ctx: Context, run_id: str) -> Report:
         raise Refusal(f"Only a run that has succeeded has a report. This one is {run.status}.")
     firsts = [StepView.of(ctx, run, step, Focus()) for step in run.steps]
     sections = [
-        _section(replace(first, target=target)) for first in firsts for target in _targets(first)
+        _section(replace(first, target=target), spec)
+        for first in firsts
+        for target in _targets(first)
     ]
     found, why = runs.explanation(ctx, run_id), []
     if found and found.explanation:
@@ -94,8 +97,8 @@ def _targets(first: StepView) -> Sequence[str | None]:
     return [*slots.values()][:MOST_TARGETS] or [None]
 
 
-def _section(view: StepView) -> Section:
+def _section(view: StepView, spec: runs.RunSteps) -> Section:
     charted = view.run.task == "regression" and view.pooled and view.pooled.rows
     charts = [view.chart(kind) for kind in get_args(ChartKind)] if charted else []
     shown = view.datasets[:MOST_LOGS]
-    return Section(view, charts, [plot_result(view, each.id) for each in shown])
+    return Section(view, spec, charts, [plot_result(view, each.id) for each in shown])

@@ -178,10 +178,6 @@ class StepView:
         return Styles.of(self.ctx, self.run.project_id)
 
     @cached_property
-    def spec(self) -> runs.RunSteps:
-        return runs.run_spec(self.ctx, self.run.id)
-
-    @cached_property
     def model(self) -> Model:
         return model_in(self.ctx.store.blobs, model_blob(self.ctx, self.run.id))
 

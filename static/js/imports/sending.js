@@ -3,7 +3,7 @@
 import { api, Problem } from "../api.js";
 
 // A file that may take a second becomes a run. Any but LAS may be packed, or hold a thousand wells.
-const isQuick = (file) => file.size < (/\.las$/i.test(file.name) ? 20e6 : 100e3);
+const isQuick = (file) => file.size < (/\.las$/i.test(file.name) ? 20e6 : 40e3);
 const POLL_MS = 100;
 
 export function formOf(field, file, options) {
