@@ -105,5 +105,5 @@ class User:
 
     def download(self, well):
         with self.page.expect_download() as download:
-            self.page.get_by_role("link", name=re.compile(f"^Download {well} .* as LAS")).click()
+            self.page.get_by_role("link", name=re.compile(f"^Download {well} .*as LAS")).click()
         return download.value.path()

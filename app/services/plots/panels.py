@@ -156,7 +156,7 @@ class Panel:
         track = Track(kind="classes", traces=[trace], classes=self.styles.of_curve(curve, codes))
         if curve.family == "Flag" and set(codes) <= {0, 1}:
             # With the zeros gone, even one raised sample colours its row of pixels.
-            trace.values, track.width = np.where(trace.values == 1, 1, np.nan), 0.7
+            trace.values, track.width = np.where(trace.values == 1, 1, np.nan), 0.85
             track.classes = [ClassStyle(code=1, name=curve.labels.get(1, curve.name), colour=_FLAG)]
         self.tracks.append(track)
 
