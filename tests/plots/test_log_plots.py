@@ -1,15 +1,20 @@
 from base64 import b64decode
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
+from app.engine.samples.slots import Source
 from app.logs.curve import Curve
+from app.logs.families import FAMILIES
 from app.logs.refusal import Refusal
 from app.logs.synthetic import make_field
 from app.logs.well import Zone
 from app.services.facies import Facies, set_facies
 from app.services.plots.chart import thin
 from app.services.plots.logs import LogChoice, plot_logs
+from app.services.plots.panels import Panel, log_plot
+from app.services.plots.styles import Styles
 from tests.plots.fields import names, stored, trace, well_of
 
 
@@ -67,6 +72,18 @@ def test_a_curve_of_no_family_always_gets_a_scale(ctx, values):
     drawn = trace(plot(ctx, well_of("A", curve("X", values, "", None))).wells[0], "X")
     assert np.isfinite([drawn.left, drawn.right]).all()
     assert drawn.left < drawn.right
+
+
+def test_a_few_wild_predictions_do_not_stretch_the_track(ctx):
+    measured = curve("K", (1, 1000), "mD", "Permeability")
+    values = np.where(np.arange(100) < 3, 1e-7, measured.values)
+    predicted = replace(measured, name="K_P", samples=values, origin={"role": "prediction"})
+    well = well_of("A", measured, predicted)
+    (dataset,) = well.datasets
+    panel = Panel(well, dataset, Styles.of(ctx, stored(ctx, [well]).id))
+    panel.add_result([Source(dataset, measured)], [Source(dataset, predicted)])
+    drawn = trace(log_plot([panel]).wells[0], "K_P")
+    assert (drawn.left, drawn.right) == pytest.approx(FAMILIES["Permeability"].display)
 
 
 def test_wells_in_feet_and_metres_share_one_depth_unit(ctx):

@@ -133,15 +133,16 @@ class Panel:
         self, measured: Sequence[Source], predicted: Source, band: tuple[Source, Source] | None
     ) -> None:
         main = self._trace(predicted)
-        main.colour, main.tail = PREDICTED, 0.005
+        # Measurements set the scale. A few wild predictions, and the band's edges, may run off it.
+        main.colour, main.tail = PREDICTED, 0.05
         traces = [self._trace(source) for source in measured]
         for trace in traces:
-            trace.colour, trace.scale, trace.tail = None, main.scale, main.tail
+            trace.colour, trace.scale, trace.tail = None, main.scale, 0.005
         traces.insert(0, main)
         if band and main.style != "points":
             low, high = (source.curve.values for source in band)
             sides = {"name": "P10–P90", "style": "band", "values": low, "upper": high}
-            traces.insert(1, main.model_copy(update=sides))
+            traces.insert(1, main.model_copy(update=sides | {"tail": 0.25}))
         self.tracks.append(Track(title=main.name, traces=traces, width=1.7))
 
     def _add_image(self, bins: Sequence[Source], scale: str) -> None:
