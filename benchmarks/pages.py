@@ -12,7 +12,7 @@ from tests.keeping.fields import call
 from tests.servers import Server, until
 
 VISITS = 20
-ENDLESS = {"kind": "xgboost_regression", "n_estimators": 10_000, "max_depth": 10, "gamma": 0}
+ENDLESS = {"kind": "xgboost_regression", "booster": "dart", "n_estimators": 10_000}
 
 
 def requests(server: Server, experiment: str, fit: str) -> dict[str, Callable[[], httpx.Response]]:
@@ -64,4 +64,5 @@ def print_page_times(server: Server, experiment: str) -> None:
     until(lambda: call(server.http, "GET", f"/runs/{fit}")["convergence"])
     header = ["Request", "Median (ms)", "95% (ms)", "Under 100 ms"]
     print_table(header, rows(server, experiment, fit))
-    assert call(server.http, "POST", f"/runs/{fit}/cancel")["status"] == "cancelled"
+    status = call(server.http, "POST", f"/runs/{fit}/cancel")["status"]
+    assert status == "cancelled", "the fit ended before the last page was timed"
