@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
-from app.engine.prediction import predict
+from app.engine.models.prediction import predict
 from app.engine.recipe import Interval, Preparation
 from app.engine.samples.variable import transformed
-from app.engine.training import train
+from app.engine.steps.training import train
 from app.logs.curve import Curve
 from app.logs.dataset import Dataset
 from benchmarks.auto import SPWLA_WELL_STARTS, _spwla_wells

@@ -8,7 +8,7 @@ from functools import partial
 from app.engine.monitor import Monitor
 from app.engine.recipe import Entry, Recipe, Slot
 from app.engine.samples.slots import by_dataset
-from app.engine.training import training_table
+from app.engine.steps.training import training_table
 from app.logs.synthetic import make_field
 from app.services.context import Context
 from app.services.loading import load_datasets

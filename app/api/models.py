@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response, UploadFile
 from pydantic import Field
 
-from app.engine.tree_outline import Outline
+from app.engine.models.tree_outline import Outline
 from app.http.dependencies import Ctx
 from app.http.downloads import download
 from app.logs.refusal import Refusal

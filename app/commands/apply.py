@@ -29,8 +29,8 @@ def apply(
     from rich.console import Console
     from rich.progress import Progress
 
-    from app.engine.batch import Batch
-    from app.engine.model_file import load_model
+    from app.engine.models.model_file import load_model
+    from app.engine.offline.batch import Batch
     from app.logs.refusal import Refusal
 
     batch = Batch(load_model(model.read_bytes()), files, out, format, overwrite=overwrite)

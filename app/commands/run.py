@@ -26,8 +26,8 @@ def run(
     from rich.markup import escape
     from rich.progress import Progress
 
-    from app.engine.file_run import run_file
     from app.engine.monitor import Monitor
+    from app.engine.offline.file_run import run_file
     from app.logs.refusal import Refusal
 
     if not overwrite and out.is_dir() and any(out.iterdir()):

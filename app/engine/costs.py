@@ -34,4 +34,4 @@ def cost_matrix(
 
 def least_cost(probabilities: Floats, matrix: Floats) -> Ints:
     """Each row's class of least expected cost."""
-    return (probabilities @ matrix).argmin(axis=1)
+    return np.asarray((probabilities @ matrix).argmin(axis=1))

@@ -10,7 +10,7 @@ from app.logs.arrays import Floats
 
 @dataclass(frozen=True, slots=True)
 class Deferred:
-    """Samples that stay where they are stored until asked for, so a field need not fit in memory."""
+    """Samples that stay in the store until asked for, so a field need not fit in memory."""
 
     read: Callable[[], Floats]
     count: int

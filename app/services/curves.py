@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import Field
 from sqlalchemy import select
 
-from app.engine.recipe import MAX_CLASSES
+from app.engine.costs import MAX_CLASSES
 from app.logs.families import FAMILIES
 from app.logs.refusal import Refusal
 from app.services.context import Context, Transaction

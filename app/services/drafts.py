@@ -10,8 +10,8 @@ from pydantic import BaseModel, Field, ValidationError
 from sqlalchemy import select
 
 from app.engine.recipe import MAX_DATASETS, STEPS, Entry, Filter, Recipe, Step
+from app.engine.samples.shifted_core import superseded
 from app.engine.samples.slots import supplies
-from app.engine.shifted_core import superseded
 from app.logs.refusal import Refusal
 from app.logs.well import Well
 from app.services.context import Context, Transaction

@@ -12,13 +12,13 @@ from sqlalchemy import select
 
 from app.engine.algorithms.base import Task
 from app.engine.fitting import Findings
-from app.engine.model import Model
-from app.engine.model_file import MAX_BYTES, dump_model, load_model
+from app.engine.models.model import Model
+from app.engine.models.model_file import MAX_BYTES, dump_model, load_model
+from app.engine.models.tree_outline import Outline, SingleTree
 from app.engine.recipe import Preparation, Slot
 from app.engine.rows import Column
 from app.engine.samples.design import slots_of
 from app.engine.samples.variable import Variable
-from app.engine.tree_outline import Outline, SingleTree
 from app.engine.workbench import has_nodes
 from app.logs.refusal import Refusal
 from app.services.context import Context, NotFound, Transaction

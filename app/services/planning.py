@@ -8,12 +8,12 @@ from dataclasses import replace
 from pydantic import BaseModel, Field
 from sqlalchemy import select
 
-from app.engine.equipping import equipped, made_inputs
+from app.engine.models.equipping import equipped, made_inputs
 from app.engine.recipe import STEPS, Choice, Entry, Slot, Step
 from app.engine.results import ClassCount, Ledger
 from app.engine.samples.preview import ledger
+from app.engine.samples.shifted_core import superseded
 from app.engine.samples.slots import Source, Supply, dataset_of, supplies
-from app.engine.shifted_core import superseded
 from app.logs.curve import Curve
 from app.logs.dataset import Dataset
 from app.logs.families import unit_of

@@ -5,8 +5,8 @@ import hashlib
 from fastapi import APIRouter
 from fastapi.responses import HTMLResponse
 
-from app.engine.curves import default_name
 from app.engine.recipe import STEPS, Step
+from app.engine.steps.curves import default_name
 from app.http.dependencies import Ctx
 from app.services import planning, runs
 from app.services.experiments import Experiment

@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 from app.engine.algorithms.auto import AutoClassification, AutoRegression
-from app.engine.applying import apply_model
-from app.engine.model_file import dump_model, load_model
+from app.engine.models.model_file import dump_model, load_model
 from app.engine.recipe import Entry, Recipe, Slot
 from app.engine.rows import Column
-from app.engine.training import train
+from app.engine.steps.applying import apply_model
+from app.engine.steps.training import train
 from app.logs.refusal import Refusal
 from app.logs.synthetic import make_field
 from tests.engine.trainings import rows_of, training_for, training_of

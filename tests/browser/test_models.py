@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from app.engine.model_file import dump_model
+from app.engine.models.model_file import dump_model
 from tests.browser.checks import assert_accessible, forgive, settle
 from tests.engine.models import trained
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import cache
 
 from app.engine.recipe import Recipe
-from app.engine.training import train
+from app.engine.steps.training import train
 from app.logs.synthetic import make_field
 
 WELLS = [

@@ -6,9 +6,9 @@ import lasio
 import numpy as np
 import pytest
 
-from app.engine.applying import apply_model
-from app.engine.batch import Batch
-from app.engine.model_file import dump_model
+from app.engine.models.model_file import dump_model
+from app.engine.offline.batch import Batch
+from app.engine.steps.applying import apply_model
 from app.logs.writers.las import write_las
 from tests.engine.models import WELLS, trained
 from tests.servers import wirelearn

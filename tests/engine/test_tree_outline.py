@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from app.engine.models.tree_outline import SingleTree
 from app.engine.recipe import Entry
-from app.engine.tree_outline import SingleTree
 from app.logs.refusal import Refusal
 from tests.engine.models import WELLS, trained
 

@@ -9,7 +9,7 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
-from app.engine import model_file
+from app.engine.models import model_file
 from app.logging_setup import set_up_logging
 from app.services import archives
 from app.services.context import Context

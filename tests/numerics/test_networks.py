@@ -6,8 +6,8 @@ from sklearn.neural_network import MLPRegressor
 from app.engine.algorithms.networks import NetworkClassification, NetworkRegression
 from app.engine.estimators.network import NetworkClassifier, NetworkRegressor
 from app.engine.estimators.network_solvers import Objective, Stepper
-from app.engine.perceptron import Perceptron
 from app.engine.predictors.network import Network
+from app.engine.predictors.perceptron import Perceptron
 from app.logs.refusal import Refusal
 from tests.engine.trainings import Recorder, rows_of, training_for
 

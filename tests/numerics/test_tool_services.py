@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 
-from app.engine.applying import apply_model
-from app.engine.model_file import dump_model, load_model
+from app.engine.models.model_file import dump_model, load_model
 from app.engine.recipe import Recipe
+from app.engine.samples.shifted_core import superseded
 from app.engine.samples.slots import by_dataset
-from app.engine.shifted_core import superseded
-from app.engine.training import train
+from app.engine.steps.applying import apply_model
+from app.engine.steps.training import train
 from app.logs.refusal import Refusal
 from app.services import formulas
 from app.services.demo import add_demo

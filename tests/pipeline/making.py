@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from app.engine.applying import Application
-from app.engine.curves import CurveMaker, free_names
 from app.engine.monitor import Monitor
 from app.engine.recipe import Recipe
 from app.engine.samples.slots import by_dataset
-from app.engine.training import train, training_table
+from app.engine.steps.applying import Application
+from app.engine.steps.curves import CurveMaker, free_names
+from app.engine.steps.training import train, training_table
 from app.logs.curve import Curve
 from app.logs.dataset import Dataset
 from app.logs.synthetic import make_field

@@ -3,8 +3,8 @@ import json
 import pytest
 from numpy.testing import assert_array_equal
 
-from app.engine.file_run import run_file
 from app.engine.monitor import Monitor
+from app.engine.offline.file_run import run_file
 from app.logs.readers.formats import read_file
 from app.logs.refusal import Refusal
 from app.logs.writers.las import write_las

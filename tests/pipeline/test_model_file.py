@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from app.engine.applying import apply_model
-from app.engine.model_file import MANIFEST, dump_model, load_model
+from app.engine.models.model_file import MANIFEST, dump_model, load_model
+from app.engine.steps.applying import apply_model
 from app.logs.refusal import Refusal
 from tests.pipeline.making import field, recipe, trained
 

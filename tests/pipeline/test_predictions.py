@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from app.engine.beds import classified
-from app.engine.explanation import explain_model
+from app.engine.models.beds import classified
 from app.engine.monitor import Monitor
 from app.engine.predictors.base import Estimate
 from app.engine.recipe import Output
 from app.engine.samples.slots import by_dataset
+from app.engine.steps.explanation import explain_model
 from app.engine.tools import remake
 from app.logs.refusal import Refusal
 from tests.engine.trainings import Recorder, rows_of

@@ -7,8 +7,8 @@ import zipfile
 import numpy as np
 import pytest
 
-from app.engine.applying import apply_model
-from app.engine.model_file import dump_model
+from app.engine.models.model_file import dump_model
+from app.engine.steps.applying import apply_model
 from app.services.loading import load_dataset
 from tests.engine.models import trained
 from tests.http.sites import api

@@ -7,9 +7,9 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from sklearn.metrics import adjusted_rand_score
 
 from app.engine.algorithms import ALGORITHMS
-from app.engine.dendrogram import Dendrogram
 from app.engine.fitting import Training
 from app.engine.predictors.codebook import Codebook
+from app.engine.predictors.dendrogram import Dendrogram
 from app.logs.refusal import Refusal
 from tests.engine.trainings import rows_of
 

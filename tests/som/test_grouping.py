@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from app.engine.dendrogram import Dendrogram
 from app.engine.predictors.codebook import Codebook
+from app.engine.predictors.dendrogram import Dendrogram
 from app.engine.predictors.scaled import Scaled, Scales, Scaling
 from app.engine.rows import Column
 from app.engine.workbench.branches import MOST_LEAVES, branches

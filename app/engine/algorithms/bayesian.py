@@ -5,9 +5,9 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 
 from app.engine.algorithms.base import Task
+from app.engine.algorithms.equations import equation
 from app.engine.algorithms.serial import serial_parameter
 from app.engine.algorithms.standardised import Estimated
-from app.engine.equations import equation
 from app.engine.fitting import Findings, Table, Training
 from app.engine.parameters import parameter
 from app.engine.predictors.bayesian import BayesianLine

@@ -7,10 +7,10 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 
 from app.engine.algorithms.standardised import Estimated
-from app.engine.dendrogram import MOST_SUGGESTED, Dendrogram, knee, log_scatter
 from app.engine.fitting import Findings, Table, Training
 from app.engine.parameters import parameter
 from app.engine.predictors.codebook import MOST_CLUSTERS, Codebook
+from app.engine.predictors.dendrogram import MOST_SUGGESTED, Dendrogram, knee, log_scatter
 from app.engine.predictors.mixture import Mixture
 from app.engine.predictors.scaled import Scaled
 from app.logs.arrays import Floats, Ints

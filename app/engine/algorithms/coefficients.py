@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from app.engine.equations import equation
+from app.engine.algorithms.equations import equation
 from app.engine.fitting import Findings, Table, Training
 from app.engine.predictors.linear import Linear
 from app.engine.predictors.links import Link

@@ -7,8 +7,8 @@ import numpy as np
 
 from app.engine.algorithms.base import Algorithm, Task
 from app.engine.algorithms.bayesian import errors_in_curve_units, in_curve_units
+from app.engine.algorithms.equations import equation
 from app.engine.algorithms.serial import serial_parameter
-from app.engine.equations import equation
 from app.engine.fitting import Findings, Fit, Table, Training
 from app.engine.parameters import parameter
 from app.engine.predictors.grouped import GroupedLines, Grouping

@@ -12,8 +12,8 @@ from app.engine.algorithms.class_weights import ClassWeights, class_weights_para
 from app.engine.algorithms.standardised import Estimated
 from app.engine.fitting import Findings, Training
 from app.engine.parameters import parameter
-from app.engine.perceptron import Activation
 from app.engine.predictors.network import Network
+from app.engine.predictors.perceptron import Activation
 from app.engine.predictors.scaled import Scaled
 from app.engine.rows import Column
 from app.logs.refusal import Refusal

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
 from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator
 
 from app.engine.algorithms.base import Algorithm, Task
+from app.engine.algorithms.equations import number
 from app.engine.algorithms.serial import serial_parameter
-from app.engine.equations import number
 from app.engine.fitting import Findings, Fit, Table, Training
 from app.engine.formula import MAX_LENGTH, FormulaError
 from app.engine.formula.model import FormulaModel

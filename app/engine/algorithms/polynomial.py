@@ -9,8 +9,8 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 
 from app.engine.algorithms.coefficients import linear_from
+from app.engine.algorithms.equations import equation
 from app.engine.algorithms.standardised import Estimated
-from app.engine.equations import equation
 from app.engine.fitting import Findings, Training
 from app.engine.parameters import parameter
 from app.engine.predictors.base import Predictor

@@ -16,9 +16,9 @@ from app.engine.auto.members import (
     quadratic_terms,
 )
 from app.engine.estimators.network_solvers import Stepper
-from app.engine.perceptron import Perceptron
 from app.engine.predictors.grown import from_scikit_learn, from_xgboost
 from app.engine.predictors.network import Network
+from app.engine.predictors.perceptron import Perceptron
 from app.logs.arrays import Floats, Ints
 
 

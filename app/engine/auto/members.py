@@ -7,11 +7,11 @@ import numpy as np
 from pydantic import BaseModel, Field, FiniteFloat, model_validator
 
 from app.engine.auto.features import Singles
-from app.engine.perceptron import run_layers
 from app.engine.predictors.base import require
 from app.engine.predictors.fields import Indices, Matrix, Vector
 from app.engine.predictors.links import linked
 from app.engine.predictors.network import Network
+from app.engine.predictors.perceptron import run_layers
 from app.engine.predictors.trees import Trees
 from app.engine.rows import Column
 from app.logs.arrays import Floats

@@ -16,7 +16,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from app.engine.estimators import network_solvers as solvers
 from app.engine.estimators.regressor import Regressor
 from app.engine.monitor import Monitor
-from app.engine.perceptron import Activation, Array, Perceptron, run_layers
+from app.engine.predictors.perceptron import Activation, Array, Perceptron, run_layers
 from app.engine.threads import serial_algebra
 from app.logs.refusal import Refusal
 

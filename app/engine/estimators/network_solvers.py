@@ -6,7 +6,7 @@ from typing import Any, Literal
 import numpy as np
 from scipy.optimize import minimize
 
-from app.engine.perceptron import Array, Perceptron
+from app.engine.predictors.perceptron import Array, Perceptron
 from app.logs.arrays import Floats
 
 Report = Callable[[float], bool]

@@ -11,12 +11,12 @@ from sklearn.utils import check_random_state
 from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from app.engine.dendrogram import Dendrogram
 from app.engine.estimators import som_training
 from app.engine.estimators.som_kernels import Singles
 from app.engine.estimators.som_search import Winners, singles, topographic_error, winners
 from app.engine.estimators.som_training import Decay
 from app.engine.monitor import Monitor
+from app.engine.predictors.dendrogram import Dendrogram
 from app.logs.arrays import Ints
 
 COUNT = Interval(Integral, 1, None, closed="left")

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from app.engine.equations import number
+from app.engine.algorithms.equations import number
 from app.engine.formula.parser import parse
 from app.engine.rows import Column
 from app.logs import units

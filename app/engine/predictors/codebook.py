@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
-from app.engine.dendrogram import Dendrogram
 from app.engine.predictors.base import Estimate, Predictor, require
+from app.engine.predictors.dendrogram import Dendrogram
 from app.engine.predictors.fields import Indices, Matrix, array_of
 from app.engine.rows import Column, Rows
 from app.engine.threads import serial_algebra

@@ -6,9 +6,9 @@ from typing import Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from app.engine.perceptron import Activation, run_layers
 from app.engine.predictors.base import Estimate, Predictor, require
 from app.engine.predictors.fields import Matrix
+from app.engine.predictors.perceptron import Activation, run_layers
 from app.engine.rows import Column, Rows
 
 

@@ -7,10 +7,10 @@ from itertools import groupby
 
 from app.engine.recipe import Entry, Step
 from app.engine.samples.design import Design, slots_of
+from app.engine.samples.shifted_core import original_id, superseded
 from app.engine.samples.slots import Source, Supply, Wells, dataset_of, laid_on, resolve
 from app.engine.samples.variable import Variable
 from app.engine.samples.zones import LeftOut
-from app.engine.shifted_core import original_id, superseded
 from app.logs.dataset import Dataset
 from app.logs.refusal import Refusal
 from app.logs.well import Well

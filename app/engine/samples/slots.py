@@ -7,8 +7,8 @@ from difflib import get_close_matches
 from typing import NamedTuple
 
 from app.engine.recipe import Choice, Entry, Recipe, Slot, Step
+from app.engine.samples.shifted_core import superseded
 from app.engine.samples.zones import zone_curve, zones_in
-from app.engine.shifted_core import superseded
 from app.logs.curve import Curve
 from app.logs.dataset import Dataset
 from app.logs.families import FAMILIES, GROUPS, family_of

@@ -8,8 +8,8 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from app.engine.recipe import Part, Slot
+from app.engine.samples.shifted_core import original_id
 from app.engine.samples.slots import Source
-from app.engine.shifted_core import original_id
 from app.engine.tools.base import CurveName, Workbench
 from app.engine.tools.depth_match import correlations, suggest
 from app.logs.arrays import Floats, Ints

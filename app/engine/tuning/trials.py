@@ -1,6 +1,7 @@
 """Scores an algorithm exactly as a run of it would be scored."""
 
 from dataclasses import fields, replace
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from app.engine.samples.slots import Wells
 from app.engine.samples.table import SampleTable
 from app.engine.scoring.scores import Scorer
 from app.engine.scoring.trace import Trace
-from app.engine.training import train, training_table
+from app.engine.steps.training import train, training_table
 from app.engine.tuning.standing import Standing, standing_of
 from app.logs.refusal import Refusal
 
@@ -79,4 +80,5 @@ def _on_rows_of(trace: Trace, table: SampleTable) -> Trace:
     # A complex number holds the pair of dataset and depth.
     kept = np.isin(trace.dataset + 1j * trace.depth, dataset[table.rows.dataset] + 1j * table.depth)
     columns = {field.name: getattr(trace, field.name) for field in fields(trace)}
-    return replace(trace, **{k: v[kept] for k, v in columns.items() if isinstance(v, np.ndarray)})
+    rows: dict[str, Any] = {k: v[kept] for k, v in columns.items() if isinstance(v, np.ndarray)}
+    return replace(trace, **rows)

@@ -3,7 +3,7 @@
 import numpy as np
 from pydantic import BaseModel, Field
 
-from app.engine.dendrogram import Dendrogram
+from app.engine.predictors.dendrogram import Dendrogram
 
 MOST_LEAVES = 30
 

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple, Self
 import numpy as np
 from pydantic import BaseModel, Field
 
-from app.engine.model import Model
+from app.engine.models.model import Model
 from app.engine.recipe import Step
 from app.engine.results import Confusion, Contingency, Ledger, Score, Shift
 from app.engine.scoring.trace import Trace

@@ -7,13 +7,13 @@ from typing import Literal
 from pydantic import BaseModel
 from sqlalchemy import select
 
-from app.engine.applying import Application
-from app.engine.curves import CurveMaker
 from app.engine.monitor import Monitor
 from app.engine.recipe import Entry, Interval, Output, Recipe
 from app.engine.results import Results
 from app.engine.samples.slots import Wells, by_dataset
 from app.engine.scoring.trace import Trace
+from app.engine.steps.applying import Application
+from app.engine.steps.curves import CurveMaker
 from app.logs.curve import Curve
 from app.logs.refusal import Refusal
 from app.services.context import Transaction

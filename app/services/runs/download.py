@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from app.engine.experiment_file import NAME, VERSION, CurveFacts, ExperimentFile, WellFile
+from app.engine.offline.experiment_file import NAME, VERSION, CurveFacts, ExperimentFile, WellFile
 from app.engine.recipe import STEPS, Entry, Recipe
 from app.engine.samples.design import check_complete
 from app.engine.samples.slots import supplies

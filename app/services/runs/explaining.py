@@ -5,8 +5,8 @@ from typing import Literal
 from pydantic import BaseModel
 from sqlalchemy import select
 
-from app.engine.explanation import explain_model
 from app.engine.results import Explanation
+from app.engine.steps.explanation import explain_model
 from app.logs.refusal import Refusal
 from app.services.context import Context
 from app.services.jobs import Job, Work, enqueue

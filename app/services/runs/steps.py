@@ -6,9 +6,8 @@ from pydantic import BaseModel, Field
 from sqlalchemy import select
 
 from app.engine.algorithms.base import Task
-from app.engine.curves import CurveMaker, free_names
-from app.engine.model import Model
-from app.engine.model_file import dump_model
+from app.engine.models.model import Model
+from app.engine.models.model_file import dump_model
 from app.engine.monitor import Monitor
 from app.engine.recipe import Recipe, Step
 from app.engine.results import Results
@@ -17,7 +16,8 @@ from app.engine.samples.binding import Binding, bind
 from app.engine.samples.reports import nothing_usable
 from app.engine.samples.slots import Wells, by_dataset
 from app.engine.scoring.trace import Trace
-from app.engine.training import train
+from app.engine.steps.curves import CurveMaker, free_names
+from app.engine.steps.training import train
 from app.engine.tuning.standing import standing_of
 from app.engine.versions import versions
 from app.services.context import NotFound

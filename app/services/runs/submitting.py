@@ -7,7 +7,7 @@ from sqlalchemy import select
 
 from app.engine.recipe import STEPS, Entry, Recipe, Step
 from app.engine.samples.design import check_complete
-from app.engine.training import starts_warm
+from app.engine.steps.training import starts_warm
 from app.logs.refusal import Refusal
 from app.services.context import Conflict, Context, Transaction
 from app.services.fields import Request

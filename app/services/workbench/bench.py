@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from sqlalchemy import select
 
-from app.engine.model import Model
+from app.engine.models.model import Model
 from app.engine.workbench.grouping import Cluster, Grouping
 from app.engine.workbench.maps import Map
 from app.logs.arrays import Floats, Ints

@@ -7,9 +7,9 @@ from functools import partial
 
 import numpy as np
 
-from app.engine.model import Model
+from app.engine.models.model import Model
+from app.engine.models.prediction import restored
 from app.engine.monitor import Monitor
-from app.engine.prediction import restored
 from app.engine.predictors.base import Estimate
 from app.engine.recipe import Recipe
 from app.engine.results import Dependence, Explanation, Importance
@@ -19,8 +19,8 @@ from app.engine.samples.slots import Wells
 from app.engine.samples.table import SampleTable, TableWriter
 from app.engine.samples.variable import Variable
 from app.engine.scoring.folds import make_folds
-from app.engine.training import training_table
-from app.engine.validation import FoldModel, training_on
+from app.engine.steps.training import training_table
+from app.engine.steps.validation import FoldModel, training_on
 from app.logs.arrays import Floats
 from app.logs.refusal import Refusal
 

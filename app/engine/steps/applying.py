@@ -3,10 +3,9 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from app.engine.curves import CurveMaker, free_names
-from app.engine.model import Model
+from app.engine.models.model import Model
+from app.engine.models.prediction import Prediction, predict
 from app.engine.monitor import Monitor
-from app.engine.prediction import Prediction, predict
 from app.engine.recipe import Entry, Interval, Recipe
 from app.engine.results import Results
 from app.engine.samples.binding import repeats
@@ -14,7 +13,8 @@ from app.engine.samples.reports import left_out, remarks
 from app.engine.samples.sample import Sample, blank_ledger
 from app.engine.samples.slots import Wells
 from app.engine.scoring.trace import Trace
-from app.engine.verification import Verification
+from app.engine.steps.curves import CurveMaker, free_names
+from app.engine.steps.verification import Verification
 from app.logs.curve import Curve
 from app.logs.dataset import Dataset
 from app.logs.refusal import Refusal

@@ -7,9 +7,9 @@ from typing import Self
 import numpy as np
 from pydantic import BaseModel, Field
 
-from app.engine.equations import number
-from app.engine.model import Model
-from app.engine.prediction import restored
+from app.engine.algorithms.equations import number
+from app.engine.models.model import Model
+from app.engine.models.prediction import restored
 from app.engine.predictors.scaled import Scaled, Scales
 from app.engine.predictors.trees import LEAF, Trees
 from app.engine.rows import Column

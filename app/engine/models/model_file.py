@@ -11,7 +11,7 @@ from numpy.lib import format as npy
 from numpy.typing import NDArray
 from pydantic import ValidationError
 
-from app.engine.model import Model
+from app.engine.models.model import Model
 from app.engine.predictors.base import require
 from app.engine.predictors.packing import pack, unpack
 from app.logs.refusal import Refusal

@@ -6,9 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from app.engine.judging import UNSUPERVISED
-from app.engine.model import Model
-from app.engine.prediction import Prediction
+from app.engine.models.model import Model
+from app.engine.models.prediction import Prediction
 from app.engine.recipe import Entry, Recipe
 from app.engine.results import Method, Results, Role
 from app.engine.samples.reports import remarks
@@ -16,6 +15,7 @@ from app.engine.samples.slots import Wells
 from app.engine.samples.table import TableWriter
 from app.engine.scoring.scores import Scorer
 from app.engine.scoring.trace import Trace
+from app.engine.steps.judging import UNSUPERVISED
 from app.logs.arrays import Floats
 from app.logs.curve import Curve
 

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from app.engine.domain import Bearings
-from app.engine.model import Model
-from app.engine.prediction import concluded, restored
+from app.engine.models.domain import Bearings
+from app.engine.models.model import Model
+from app.engine.models.prediction import concluded, restored
+from app.engine.models.uncertainty import Band
 from app.engine.predictors.base import Estimate
 from app.engine.recipe import Recipe
 from app.engine.results import Method, Results
@@ -13,7 +14,6 @@ from app.engine.samples.table import SampleTable
 from app.engine.scoring.folds import Folds
 from app.engine.scoring.scores import Scorer
 from app.engine.scoring.trace import Trace
-from app.engine.uncertainty import Band
 from app.logs.arrays import Floats, Ints, Mask
 
 CALIBRATION_ROWS = 20_000

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import count
 
-from app.engine.model import Model
-from app.engine.prediction import Prediction
+from app.engine.models.model import Model
+from app.engine.models.prediction import Prediction
 from app.engine.recipe import Output, Step
 from app.engine.results import OutputCurve, Role
 from app.engine.samples.variable import Variable

@@ -8,9 +8,10 @@ from pydantic import BaseModel, Field, JsonValue, model_validator
 
 from app.engine.algorithms.base import Task
 from app.engine.costs import MAX_CLASSES
-from app.engine.domain import Domain
-from app.engine.equipping import equipped
 from app.engine.fitting import Findings
+from app.engine.models.domain import Domain
+from app.engine.models.equipping import equipped
+from app.engine.models.uncertainty import Band
 from app.engine.predictors.base import Predictor, require
 from app.engine.recipe import Entry, Interval, Output, Step
 from app.engine.rows import Column, Rows
@@ -19,7 +20,6 @@ from app.engine.samples.sample import Sample, draw
 from app.engine.samples.table import Spans
 from app.engine.samples.twins import marks_of, shared_depths
 from app.engine.samples.zones import HAIR
-from app.engine.uncertainty import Band
 from app.logs.arrays import Mask
 from app.logs.well import Well
 

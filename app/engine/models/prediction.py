@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from app.engine.beds import classified
-from app.engine.domain import FAR_SHIFT
-from app.engine.model import Model
+from app.engine.models.beds import classified
+from app.engine.models.domain import FAR_SHIFT
+from app.engine.models.model import Model
 from app.engine.predictors.base import Estimate
 from app.engine.recipe import Output
 from app.engine.results import Role, Shift

@@ -6,10 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from app.engine.algorithms.base import Algorithm
-from app.engine.domain import Domain
 from app.engine.fitting import Fit, Training
-from app.engine.judging import baseline_of, judge
-from app.engine.model import Model, TrainedWell
+from app.engine.models.domain import Domain
+from app.engine.models.model import Model, TrainedWell
 from app.engine.monitor import Monitor
 from app.engine.recipe import Recipe
 from app.engine.results import Results
@@ -19,8 +18,9 @@ from app.engine.samples.slots import Wells
 from app.engine.samples.table import SampleTable, TableWriter, build_table
 from app.engine.scoring.folds import Folds, make_folds
 from app.engine.scoring.trace import Trace
+from app.engine.steps.judging import baseline_of, judge
+from app.engine.steps.validation import fit_with_folds, training_on, watching
 from app.engine.threads import allowed
-from app.engine.validation import fit_with_folds, training_on, watching
 from app.logs.colours import palette_colour
 from app.logs.refusal import Refusal
 

@@ -6,12 +6,12 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from app.engine.applying import Application
-from app.engine.curves import CurveMaker, free_names
-from app.engine.model import Model
+from app.engine.models.model import Model
 from app.engine.monitor import Monitor
+from app.engine.offline.spool import write_whole
 from app.engine.recipe import Entry, Interval
-from app.engine.spool import write_whole
+from app.engine.steps.applying import Application
+from app.engine.steps.curves import CurveMaker, free_names
 from app.logs.curve import Curve
 from app.logs.dataset import Dataset
 from app.logs.names import free_name, well_key

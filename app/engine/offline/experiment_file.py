@@ -9,9 +9,9 @@ from typing import Literal
 
 from pydantic import Field, ValidationError, field_validator
 
+from app.engine.offline.spool import Spool
 from app.engine.recipe import STEPS, Entry, Part, Recipe
 from app.engine.samples.slots import Wells, by_dataset
-from app.engine.spool import Spool
 from app.logs.curve import Curve
 from app.logs.dataset import Dataset
 from app.logs.names import distinct, well_key

@@ -9,17 +9,17 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from app.engine.applying import Application
-from app.engine.curves import CurveMaker, free_names
-from app.engine.experiment_file import NAME, FileWells, read_experiment
-from app.engine.model_file import dump_model
+from app.engine.models.model_file import dump_model
 from app.engine.monitor import Monitor
+from app.engine.offline.experiment_file import NAME, FileWells, read_experiment
+from app.engine.offline.spool import Spool, write_whole
 from app.engine.recipe import Step
 from app.engine.results import Results
 from app.engine.samples.design import check_complete
 from app.engine.samples.slots import dataset_of
-from app.engine.spool import Spool, write_whole
-from app.engine.training import train
+from app.engine.steps.applying import Application
+from app.engine.steps.curves import CurveMaker, free_names
+from app.engine.steps.training import train
 from app.engine.versions import versions
 from app.logs.curve import Curve
 from app.logs.names import distinct

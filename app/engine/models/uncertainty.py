@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 from pydantic import BaseModel
 
-from app.engine.domain import Bearings, Domain
+from app.engine.models.domain import Bearings, Domain
 from app.engine.predictors.base import require
 from app.engine.threads import serial_algebra
 from app.logs.arrays import Floats, Ints

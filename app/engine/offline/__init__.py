@@ -1,0 +1,1 @@
+"""Runs and predictions from files to files, with no server."""

@@ -1,0 +1,1 @@
+"""Train, Verify and Predict, and the curves that they write."""
