@@ -10,15 +10,15 @@ from pathlib import Path
 import numpy as np
 import xgboost
 
-from app.engine.applying import apply_model
 from app.engine.fitting import Training
-from app.engine.model import Model
+from app.engine.models.model import Model
 from app.engine.monitor import Monitor
 from app.engine.recipe import Interval
 from app.engine.samples.table import SampleTable, build_table
+from app.engine.steps.applying import apply_model
+from app.engine.steps.training import train, training_table
+from app.engine.steps.validation import training_on
 from app.engine.threads import allowed
-from app.engine.training import train, training_table
-from app.engine.validation import training_on
 from app.logs.dataset import Dataset
 from benchmarks.auto_tasks import (
     LITHOLOGY,
@@ -149,7 +149,7 @@ def main() -> None:
     parser.add_argument(
         "--fields", type=int, default=1, help="the seed that draws the tasks' wells"
     )
-    parser.add_argument("--draws", type=int, default=3, help="fields for each task of few wells")
+    parser.add_argument("--draws", type=int, default=2, help="fields for each task of few wells")
     options = parser.parse_args()
     if "tasks" in options.parts:
         header = ["Task", "Wells", "Auto", "Plain XGBoost", "Ratio", "Worst", "No clear loss"]
