@@ -55,7 +55,7 @@ def list_datasets(ctx: Context, project_id: str, paging: Paging) -> Page[Dataset
     with ctx.reading() as db:
         db.get(ProjectRow, project_id)
         query = select(DatasetRow).filter_by(project_id=project_id).join(WellRow)
-        query = query.order_by(WellRow.name, DatasetRow.name, DatasetRow.id)
+        query = query.order_by(WellRow.sort_key, DatasetRow.name, DatasetRow.id)
         page = page_of(db.session, query, paging, DatasetView.model_validate)
         _add_curves(db, page.items)
         return page

@@ -63,7 +63,7 @@ def export_choices(
         if run_id:
             db.get(RunRow, run_id, project_id=project_id)
         rows = db.session.execute(
-            datasets.join(DatasetRow.well).order_by(WellRow.name, DatasetRow.name)
+            datasets.join(DatasetRow.well).order_by(WellRow.sort_key, DatasetRow.name)
         )
         labels = {id: dataset_label(well, dataset) for id, well, dataset in rows}
         counted = db.session.execute(curves.group_by(name).order_by(name))
@@ -84,7 +84,7 @@ def export_datasets(
     with ctx.reading() as db:
         project = db.get(ProjectRow, project_id)
         every = select(DatasetRow.id).filter_by(project_id=project_id).join(WellRow)
-        ids = order.dataset_ids or db.session.scalars(every.order_by(WellRow.name)).all()
+        ids = order.dataset_ids or db.session.scalars(every.order_by(WellRow.sort_key)).all()
         _check_known(db, project_id, order.curves)
     if not ids:
         raise Refusal("The project has no datasets to export.")

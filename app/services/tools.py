@@ -194,6 +194,6 @@ def dataset_labels(ctx: Context, project_id: str, kinds: Collection[str]) -> dic
     query = query.where(DatasetRow.project_id == project_id, DatasetRow.kind.in_(kinds))
     with ctx.reading() as db:
         db.get(ProjectRow, project_id)
-        rows = db.session.execute(query.order_by(WellRow.name, DatasetRow.created)).all()
+        rows = db.session.execute(query.order_by(WellRow.sort_key, DatasetRow.created)).all()
     counts = Counter(well for _, well, _ in rows)
     return {id: well if counts[well] == 1 else f"{well} / {name}" for id, well, name in rows}

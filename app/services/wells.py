@@ -45,7 +45,7 @@ def matching_wells(project_id: str, search: str) -> Select[WellRow]:
     if wanted := search.removeprefix("-").strip():
         found = _matches(project_id, wanted)
         query = query.where(~found if search.startswith("-") else found)
-    return query.order_by(func.lower(WellRow.name), WellRow.id)
+    return query.order_by(WellRow.sort_key, WellRow.id)
 
 
 def _matches(project_id: str, text: str) -> ColumnElement[bool]:

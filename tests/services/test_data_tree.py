@@ -121,3 +121,9 @@ def test_a_zone_keeps_its_base_below_its_top(ctx, field):
     opened = zones.update_zone(ctx, zone.id, ZoneChange(base=None))
     assert (opened.top, opened.base, opened.depth_unit) == (2200, None, "m")
     assert zones.zone_sets(ctx, field.id)["Pay"] == {"A": 1}
+
+
+def test_wells_are_listed_by_their_numbers(ctx, field):
+    for old, new in {"SYN-01": "15/9-11", "SYN-02": "15/9-2", "SYN-03": "7/1-1"}.items():
+        wells.update_well(ctx, field.wells[old], wells.WellChange(name=new))
+    assert list(wells.well_names(ctx, field.id).values())[:3] == ["7/1-1", "15/9-2", "15/9-11"]

@@ -41,7 +41,7 @@ class WellFinder:
         query = query.where(or_(WellRow.name.like(digits), WellRow.uwi.like(digits)))
         return [
             self._session.get_one(WellRow, id)
-            for id, name, uwi in self._session.execute(query.order_by(WellRow.name)).all()
+            for id, name, uwi in self._session.execute(query.order_by(WellRow.sort_key)).all()
             if well_key(text) in (well_key(name), well_key(uwi))
         ]
 

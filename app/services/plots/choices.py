@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from pydantic import BaseModel
-from sqlalchemy import func, or_, select
+from sqlalchemy import or_, select
 
 from app.services.context import Context
 from app.services.paging import Page
@@ -30,7 +30,7 @@ def dataset_choices(
         .join(WellRow)
         .where(DatasetRow.project_id == project_id)
         .where(or_(DatasetRow.well_id.in_(wells), DatasetRow.id.in_(chosen)))
-        .order_by(func.lower(WellRow.name), DatasetRow.kind != "log", DatasetRow.name)
+        .order_by(WellRow.sort_key, DatasetRow.kind != "log", DatasetRow.name)
     )
     with ctx.reading() as db:
         db.get(ProjectRow, project_id)

@@ -1,10 +1,11 @@
 """The data tree: projects, wells, datasets, curves and zones."""
 
+import re
 from datetime import datetime
 from typing import Any
 
 from sqlalchemy import UniqueConstraint
-from sqlalchemy.orm import Mapped, mapped_column, relationship
+from sqlalchemy.orm import Mapped, mapped_column, relationship, validates
 
 from app.storage.tables.base import ProjectPart, Row, now, owned_by, refers_to
 
@@ -27,6 +28,13 @@ class WellRow(ProjectPart):
 
     name: Mapped[str]
     uwi: Mapped[str] = mapped_column(default="")
+    sort_key: Mapped[str]
+    """Follows the name, with its numbers padded, so that 15/9-2 comes before 15/9-11."""
+
+    @validates("name")
+    def _follow_name(self, _: str, name: str) -> str:
+        self.sort_key = re.sub(r"\d+", lambda digits: digits[0].zfill(8), name.casefold())
+        return name
 
 
 class DatasetRow(ProjectPart):
