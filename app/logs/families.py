@@ -147,7 +147,8 @@ def _stems(name: str) -> Iterator[str]:
 def _sample(values: Floats | None) -> Floats:
     if values is None:
         return np.empty(0)
-    present = values[~np.isnan(values)]
+    missing = np.isnan(values)
+    present = values[~missing] if missing.any() else values
     return present[:: max(1, present.size // _SAMPLE)]
 
 

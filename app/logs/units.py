@@ -46,6 +46,7 @@ class Conversion(NamedTuple):
         return (values / divisor if divisor.is_integer() else values * self.scale) + self.offset
 
 
+@lru_cache(maxsize=1024)
 def canonical(unit: str) -> str:
     """Our name for a unit: "g/cm3" for "G/CC", "" for "UNITLESS". An unknown one stays as it is."""
     return _NAMES.get(_key(unit), unit.strip())
@@ -55,6 +56,7 @@ def is_known(unit: str) -> bool:
     return _key(unit) in _NAMES
 
 
+@lru_cache(maxsize=1024)
 def convertible(source: str, target: str) -> bool:
     """Whether values can go from one unit to the other. A blank unit matches only a blank one."""
     source, target = canonical(source), canonical(target)

@@ -113,7 +113,7 @@ def _unless_leaking(supply: Supply, answers: Sequence[Source], well: Well) -> Su
 def _ingredients(source: Source, well: Well) -> set[str]:
     """The names of the curves that this one was computed from, however indirectly."""
     found: set[str] = set()
-    waiting = [source]
+    waiting = [source] if source.curve.origin else []
     while waiting:
         dataset, curve = waiting.pop()
         if curve.origin.get("tool") == "bad_hole":

@@ -68,5 +68,5 @@ def within(interval: Interval, well: Well, depth: Floats, unit: str) -> Mask:
 
 
 def _span(zone: Zone, depth: Floats, unit: str) -> slice:
-    edges = np.array([zone.top, np.inf if zone.base is None else zone.base])
-    return slice(*np.searchsorted(depth, edges * depth_scale(zone.depth_unit, unit) - HAIR))
+    scale, base = depth_scale(zone.depth_unit, unit), np.inf if zone.base is None else zone.base
+    return slice(*depth.searchsorted((zone.top * scale - HAIR, base * scale - HAIR)).tolist())
