@@ -14,6 +14,7 @@ from app.logs.arrays import Floats
 STEPS_PER_DEVIATION = 2.0**28
 """Standardised values are rounded to this grid. A change of unit leaves noise in their last bits,
 which would be enough to break a tie between two splits or two neighbours the other way."""
+_BLOCK_VALUES = 16_384
 
 
 def expanded(columns: tuple[Column, ...]) -> tuple[Column, ...]:
@@ -68,11 +69,18 @@ class Scaling(BaseModel, frozen=True, extra="forbid"):
         )
 
     def apply(self, x: Floats, columns: tuple[Column, ...]) -> Floats:
-        steps = one_hot(x, columns) - self.offset
-        steps *= STEPS_PER_DEVIATION / self.scale
-        np.rint(steps, out=steps)
-        steps /= STEPS_PER_DEVIATION
-        return steps
+        x = one_hot(x, columns)
+        scaled, rows = np.empty(x.shape), _BLOCK_VALUES // max(x.shape[1], 1) + 1
+        # Tiled, because NumPy is slow to broadcast along an axis of only a few columns.
+        offset = np.tile(self.offset, (min(rows, len(x)), 1))
+        factor = np.tile(STEPS_PER_DEVIATION / self.scale, (len(offset), 1))
+        for start in range(0, len(x), rows):
+            steps = scaled[start : start + rows]
+            np.subtract(x[start : start + rows], offset[: len(steps)], out=steps)
+            steps *= factor[: len(steps)]
+            np.rint(steps, out=steps)
+            steps *= 1 / STEPS_PER_DEVIATION
+        return scaled
 
     def undo(self, standardised: Floats) -> Floats:
         return standardised * self.scale + self.offset

@@ -77,9 +77,10 @@ def resolve(
         else:
             sources = _whole(slot, candidates)
         problem = None if sources else _absence(slot, choice, candidates)
-        if twice := next((curve for _, curve in sources if curve in taken), None):
-            problem = f"{twice.name} serves both {taken[twice].value} and {slot.value}."
-        taken |= {curve: slot for _, curve in sources}
+        for _, curve in sources:
+            if curve in taken:
+                problem = f"{curve.name} serves both {taken[curve].value} and {slot.value}."
+            taken[curve] = slot
         answers += sources if is_target else ()
         found[at] = Supply(slot, is_target, () if problem else sources, candidates, problem)
     return [_unless_leaking(found[at], answers, well) for at in range(len(slots))]
@@ -101,7 +102,7 @@ def _repeats(source: Source, answer: Source, slot: Slot, well: Well) -> bool:
 
 def _unless_leaking(supply: Supply, answers: Sequence[Source], well: Well) -> Supply:
     for source in () if supply.is_target else supply.sources:
-        if behind := _ingredients(source, well):
+        if source.curve.origin and (behind := _ingredients(source, well)):
             for target in (curve.name for _, curve in answers if curve.name.casefold() in behind):
                 problem = (
                     f"{source.curve.name} is made from the target {target}, and gives it away."
@@ -113,7 +114,7 @@ def _unless_leaking(supply: Supply, answers: Sequence[Source], well: Well) -> Su
 def _ingredients(source: Source, well: Well) -> set[str]:
     """The names of the curves that this one was computed from, however indirectly."""
     found: set[str] = set()
-    waiting = [source] if source.curve.origin else []
+    waiting = [source]
     while waiting:
         dataset, curve = waiting.pop()
         if curve.origin.get("tool") == "bad_hole":
@@ -130,7 +131,7 @@ def named(name: str, own: Dataset, well: Well) -> tuple[Source, ...]:
     found = [Source(d, curve) for d in _own_first(own, well) if (curve := d.curve(name))]
     if name.casefold() == own.depth.name.casefold() and not own.curve(name):
         return (Source(own, own.depth),)
-    return tuple(sorted(found, key=lambda source: source.curve.count == 0))
+    return tuple(sorted(found, key=lambda source: source.curve.count == 0) if found[1:] else found)
 
 
 def laid_on(slot: Slot, dataset: Dataset, well: Well) -> tuple[Source, ...]:
@@ -142,10 +143,11 @@ def laid_on(slot: Slot, dataset: Dataset, well: Well) -> tuple[Source, ...]:
 
 
 def _own_first(own: Dataset, well: Well) -> list[Dataset]:
-    if len(well.datasets) == 1:
-        return [own]
-    stale = superseded(well)
-    return sorted(well.datasets, key=lambda d: (d is not own, d in stale, d.kind != "log"))
+    others = [dataset for dataset in well.datasets if dataset is not own]
+    if len(others) > 1:
+        stale = superseded(well)
+        others.sort(key=lambda dataset: (dataset in stale, dataset.kind != "log"))
+    return [own, *others]
 
 
 def _candidates(slot: Slot, is_target: bool, own: Dataset, well: Well) -> tuple[Source, ...]:

@@ -115,14 +115,15 @@ class TableWriter:
 
         binding, (zone, names) = sample.binding, sample.zones()
         positions = [self._zones.setdefault(name, len(self._zones)) for name in names]
-        self._zone[rows] = np.array([*positions, -1])[zone[which]]
+        np.take([*positions, -1], zone[which], out=self._zone[rows], mode="wrap")
         unit, own_unit = (
             binding.frame.depth.unit,
             binding.own.depth.unit or binding.frame.depth.unit,
         )
         np.multiply(sample.depth[which], depth_scale(unit, own_unit), out=self._depth[rows])
         self._to_metres.append(depth_scale(own_unit))
-        edges = np.flatnonzero(np.diff(usable, prepend=False, append=False)).reshape(-1, 2)
+        padded = np.concatenate(([False], usable, [False]))
+        edges = np.flatnonzero(padded[1:] != padded[:-1]).reshape(-1, 2)
         spans = sample.depth[edges - np.array([0, 1])] * depth_scale(unit or own_unit)
         self._spans.setdefault((binding.well.id, binding.well.name), []).extend(
             (top, base) for top, base in spans.tolist()
@@ -169,19 +170,20 @@ def build_table(
     for at, entry in enumerate(entries):
         well = wells[entry.dataset_id]
         monitor.progress(at / len(entries), f"Reading {well.name}")
-        ledger = blank_ledger("train", entry, well, repeated.get(at))
         if at in repeated:
-            reports.append(Results(ledgers=[ledger]))
+            reports.append(Results(ledgers=[blank_ledger("train", entry, well, repeated[at])]))
             continue
+        sample = None
         try:
             sample = draw(design, "train", entry, well, interval)
-            ledger = sample.ledger
             writer.add(sample.checked(), sample.usable)
-            reports.append(Results(warnings=remarks(sample)))
-        except LeftOut as reason:
-            reports.append(left_out(ledger, reason))
+            if said := remarks(sample):
+                reports.append(Results(warnings=said))
         except Refusal as fault:
-            raise Refusal(f"{ledger.well} ({ledger.dataset}): {fault}", field="train") from None
+            ledger = sample.ledger if sample else blank_ledger("train", entry, well)
+            if not isinstance(fault, LeftOut):
+                raise Refusal(f"{ledger.well} ({ledger.dataset}): {fault}", field="train") from None
+            reports.append(left_out(ledger, fault))
     report = Results.joining(reports)
     if not writer.ledgers:
         raise nothing_usable("train", report)

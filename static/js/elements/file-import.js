@@ -93,7 +93,8 @@ class FileImport extends HTMLElement {
     show("Uploading", 0);
     const report = await sendFile(this.dataset.project, row.file, row.preview?.options ?? {}, { signal: row.stop.signal, show });
     if (!report) return this.#set(row, "cancelled");
-    row.detail.innerHTML = await (await fetch(`/imports/${report.id}/report`)).text();
+    // Not awaited, so that the next file is on its way meanwhile.
+    fetch(`/imports/${report.id}/report`).then(async (answer) => (row.detail.innerHTML = await answer.text()));
     if (report.status === "imported") row.item.querySelector(".hint").textContent = report.message;
     this.#set(row, report.status);
   }
