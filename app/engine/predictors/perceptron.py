@@ -19,7 +19,8 @@ Array = NDArray[np.floating[Any]]
 
 _BLOCK_SIGNALS = 65_536
 """Values in the widest layer of one block of rows: few enough to stay in the processor's cache."""
-_ROWS_PER_THREAD = 32_768
+_PRODUCTS_PER_THREAD = 2**27
+"""Weights times rows. Less work than this is done before another thread could help."""
 _FURTHEST = 1e12
 """Inputs are held within this, so that an absurd one cannot overflow single precision."""
 
@@ -117,7 +118,7 @@ def run_layers(
         network.predict(x[rows], result[:, rows])
 
     with serial_algebra:  # Each product is too small to share, so threads take rows instead.
-        in_blocks(run, len(x), _ROWS_PER_THREAD)
+        in_blocks(run, len(x), max(4096, _PRODUCTS_PER_THREAD // len(weights)))
     return result.T
 
 
