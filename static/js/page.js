@@ -106,7 +106,9 @@ function complain(errorPage) {
 }
 
 export async function openDialog(url) {
+  const wasOpen = dialog.open;
   const { response, html } = await fetchHtml(url);
+  if (wasOpen && !dialog.open) return; // Closed while its next tab was on the way.
   if (!response.ok) return complain(html);
   const { id } = document.activeElement;
   dialog.dataset.url = url;
