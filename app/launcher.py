@@ -95,14 +95,10 @@ def _supervising(
 ) -> Iterator[threading.Thread]:
     """Has workers running until the block ends, which SIGINT and SIGTERM bring about."""
     stop = threading.Event()
-
-    def supervise() -> None:
-        dispatcher.prepare()
-        Supervisor(settings, ctx).run(stop)
-
+    dispatcher.prepare()  # Before /healthz answers, or an early sender would race for the tables.
     for stopping in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stopping, signal.default_int_handler)
-    supervisor = threading.Thread(target=supervise)
+    supervisor = threading.Thread(target=Supervisor(settings, ctx).run, args=[stop])
     supervisor.start()
     try:
         yield supervisor
