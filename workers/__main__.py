@@ -6,6 +6,7 @@ import sys
 import threading
 from contextlib import suppress
 
+import structlog
 from sqlalchemy.exc import DBAPIError
 
 from app.logging_setup import set_up_logging
@@ -35,10 +36,13 @@ def main(parent_pid: int, worker_id: str) -> None:
     stop = threading.Event()
     signal.signal(signal.SIGTERM, lambda *_: stop.set())
     when_gone(parent_pid, stop.set)
-    while consumer.is_alive() and not stop.is_set():
-        with suppress(DBAPIError):
-            workforce.beat(ctx.store, worker_id)
-        stop.wait(settings.heartbeat_seconds)
+    try:
+        while consumer.is_alive() and not stop.is_set():
+            with suppress(DBAPIError):
+                workforce.beat(ctx.store, worker_id)
+            stop.wait(settings.heartbeat_seconds)
+    except Exception:  # Left half alive, it would never be replaced.
+        structlog.get_logger().exception("worker failed")
     worker.stop()
     with suppress(DBAPIError):
         workforce.retire(ctx, worker_id, None if stop.is_set() else "its worker died")

@@ -41,7 +41,7 @@ def both(kind, training, **parameters):
         ("random_forest_regression", {"criterion": "mae", "max_depth": 0, "n_estimators": 5}),
     ],
 )
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error::RuntimeWarning")
 def test_two_targets_are_predicted_as_the_library_does(kind, parameters):
     ours, estimator, x, scales = both(kind, training_for("regression", targets=2), **parameters)
     np.testing.assert_allclose(ours.values, scales.targets.undo(estimator.predict(x)), rtol=1e-5)

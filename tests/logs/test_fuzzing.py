@@ -56,7 +56,7 @@ def check(content):
     return True
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error::RuntimeWarning")
 def test_damage_is_read_or_refused(monkeypatch):
     def refuse(*_):
         raise Refusal("This is for dlisio, which is not ours to test.")

@@ -3,7 +3,7 @@
 import socket
 from datetime import timedelta
 
-from sqlalchemy import delete, func, select
+from sqlalchemy import delete, func, select, update
 from sqlalchemy.orm import Session
 
 from app.services.context import Context
@@ -16,8 +16,11 @@ _SILENCE = timedelta(seconds=30)
 
 
 def beat(store: Store, worker_id: str) -> None:
+    # No read comes before the write, because a sweeper may delete the row between the two.
+    renewal = update(WorkerRow).filter_by(id=worker_id).values(heartbeat=now())
     with store.writing.begin() as session:
-        session.merge(WorkerRow(id=worker_id, host=socket.gethostname(), heartbeat=now()))
+        if session.scalar(renewal.returning(WorkerRow.id)) is None:
+            session.add(WorkerRow(id=worker_id, host=socket.gethostname(), heartbeat=now()))
 
 
 def retire(ctx: Context, worker_id: str, cause: str | None = None) -> None:
