@@ -2,16 +2,16 @@
 
 import os
 
+import pytest
 import schemathesis
-from hypothesis import HealthCheck, Phase, settings
+from hypothesis import HealthCheck, Phase, given, settings, strategies
 from schemathesis.checks import not_a_server_error
 
 from tests.http.walk import DOCUMENT, id_kind
 
 EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", "5"))
 
-config = schemathesis.Config.from_dict({"phases": {"coverage": {"enabled": EXAMPLES > 5}}})
-schema = schemathesis.openapi.from_dict(DOCUMENT, config=config)
+OPERATIONS = [found.ok() for found in schemathesis.openapi.from_dict(DOCUMENT).get_all_operations()]
 
 
 def with_real_ids(value, ids, name=""):
@@ -23,16 +23,20 @@ def with_real_ids(value, ids, name=""):
     return ids.get(id_kind(name), value) if isinstance(value, str) else value
 
 
-@schema.parametrize()
+# Schemathesis's own parametrize gives all its tests one id, and xdist then runs only one of them.
+@pytest.mark.parametrize("operation", OPERATIONS, ids=lambda operation: operation.label)
 @settings(
     max_examples=EXAMPLES,
     deadline=None,
     derandomize=True,
     database=None,
-    phases=[Phase.explicit, Phase.generate],
+    phases=[Phase.generate],
     suppress_health_check=list(HealthCheck),
 )
-def test_no_request_gets_a_server_error(world, case):
+@given(data=strategies.data())
+def test_no_request_gets_a_server_error(world, operation, data):
+    modes = [operation.as_strategy(generation_mode=mode) for mode in schemathesis.GenerationMode]
+    case = data.draw(strategies.one_of(modes))
     case.path_parameters = with_real_ids(case.path_parameters, world.ids)
     case.query, case.body = (with_real_ids(part, world.ids) for part in (case.query, case.body))
     headers = {"Authorization": f"Bearer {world.tokens['admin']}"}
