@@ -30,3 +30,8 @@ def parameter(
         json_schema_extra={f"x-{name}": hint for name, hint in hints.items() if hint is not None},
         **bounds,
     )
+
+
+def applies(schema: Mapping[str, Any], values: Mapping[str, Any]) -> bool:
+    """Whether the parameter with this JSON schema has an effect, given the others' values."""
+    return all(values[other] in allowed for other, allowed in schema.get("x-when", {}).items())

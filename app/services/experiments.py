@@ -163,8 +163,12 @@ def set_draft(db: Transaction, row: ExperimentRow, recipe: Recipe) -> None:
     row.updated = now()
 
 
+def state_of(row: ExperimentRow, *, draft: bool) -> dict[str, Any]:
+    """The draft or the saved recipe. An experiment that was never saved has only its draft."""
+    return row.draft if draft or row.saved is None else row.saved
+
+
 def view_of(row: ExperimentRow, *, draft: bool = True) -> Experiment:
     summary = {name: getattr(row, name) for name in ExperimentSummary.model_fields}
     state = {"ever_saved": row.saved is not None, "unsaved": row.saved != row.draft}
-    recipe = row.draft if draft or row.saved is None else row.saved
-    return Experiment.model_validate(recipe | summary | state)
+    return Experiment.model_validate(state_of(row, draft=draft) | summary | state)

@@ -6,6 +6,8 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from app.engine.parameters import applies
+
 
 @dataclass(frozen=True)
 class Control:
@@ -46,8 +48,7 @@ def controls_of(model: BaseModel, path: str | None = None, **facts: Any) -> list
     return [
         _control(name, field, values[name], path)
         for name, field in _properties(type(model)).items()
-        if name in values
-        and all(values[other] in allowed for other, allowed in field.get("x-when", {}).items())
+        if name in values and applies(field, values)
     ]
 
 

@@ -6,6 +6,7 @@ from itertools import product
 from typing import Any
 
 from app.engine.algorithms import Algorithm
+from app.engine.parameters import applies
 
 ROUND = 4
 """Trials a round. It is fixed, so that any number of workers tries the same values in turn."""
@@ -17,8 +18,9 @@ class Search:
 
     def __init__(self, start: Algorithm, seed: int) -> None:
         self._start = start
+        schemas, given = start.model_json_schema()["properties"], dict(start)
         self._grid = {
-            name: values for name, values in start.search.items() if _applies(start, name)
+            name: values for name, values in start.search.items() if applies(schemas[name], given)
         }
         points = product(*(range(len(values)) for values in self._grid.values()))
         self._untried = [point for point in points if self._algorithm(point) != start]
@@ -45,11 +47,6 @@ class Search:
     def _algorithm(self, point: Sequence[int]) -> Algorithm:
         values = {name: self._grid[name][at] for name, at in zip(self._grid, point, strict=True)}
         return self._start.model_validate(self._start.model_dump() | values)
-
-
-def _applies(algorithm: Algorithm, name: str) -> bool:
-    when = algorithm.model_json_schema()["properties"][name].get("x-when", {})
-    return all(getattr(algorithm, other) in allowed for other, allowed in when.items())
 
 
 def _nearest(values: Sequence[Any], value: Any) -> float:

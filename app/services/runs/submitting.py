@@ -10,6 +10,7 @@ from app.engine.samples.design import check_complete
 from app.engine.steps.training import starts_warm
 from app.logs.refusal import Refusal
 from app.services.context import Conflict, Context, Transaction
+from app.services.experiments import state_of
 from app.services.fields import Request
 from app.services.jobs import enqueue
 from app.services.jobs.states import ACTIVE
@@ -38,7 +39,7 @@ def submit(ctx: Context, experiment_id: str, request: RunRequest) -> Run:
     """Verify and Predict are passed over if they have no dataset and another step has."""
     with ctx.reading("editor") as db:
         row = db.get(ExperimentRow, experiment_id)
-        recipe = Recipe.model_validate(row.draft if request.draft else row.saved or row.draft)
+        recipe = Recipe.model_validate(state_of(row, draft=request.draft))
         steps = _runnable(recipe, request.steps)
         wells = freeze(db, row.project_id, recipe, steps)
         digests = {step: data_digest(db, recipe, step) for step in steps}

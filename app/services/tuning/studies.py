@@ -15,6 +15,7 @@ from app.engine.tuning.standing import Standing
 from app.engine.tuning.trials import check_comparable, common_table, rivals, try_out
 from app.logs.refusal import Refusal
 from app.services.context import Context
+from app.services.experiments import state_of
 from app.services.fields import Request
 from app.services.jobs import Job, Work, enqueue
 from app.services.jobs.parts import Outcome
@@ -157,7 +158,7 @@ def latest_study(ctx: Context, experiment_id: str) -> Run | None:
 def _frozen(ctx: Context, experiment_id: str, draft: bool) -> tuple[ExperimentRow, RunSteps]:
     with ctx.reading("editor") as db:
         row = db.get(ExperimentRow, experiment_id)
-        recipe = Recipe.model_validate(row.draft if draft else row.saved or row.draft)
+        recipe = Recipe.model_validate(state_of(row, draft=draft))
         check_comparable(recipe)
         wells = freeze(db, row.project_id, recipe, ["train"])
     return row, RunSteps(name=row.name, steps=["train"], recipe=recipe, wells=wells)
