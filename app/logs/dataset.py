@@ -1,6 +1,7 @@
 """A dataset: curves that share one depth index."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from app.logs.curve import Curve
@@ -18,7 +19,7 @@ class HeaderItem(NamedTuple):
     description: str
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@dataclass(frozen=True, eq=False)
 class Dataset:
     """Curves on one depth index, which never decreases and may be uneven or repeat.
 
@@ -42,6 +43,15 @@ class Dataset:
 
     def curve(self, name: str) -> Curve | None:
         """The curve of this name, in any letter case; an exact match comes first."""
-        exact = (curve for curve in self.curves if curve.name == name)
-        loose = (curve for curve in self.curves if curve.name.casefold() == name.casefold())
-        return next(exact, None) or next(loose, None)
+        alike = self._by_name.get(name.casefold(), ())
+        for curve in alike:
+            if curve.name == name:
+                return curve
+        return alike[0] if alike else None
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[Curve]]:
+        named: dict[str, list[Curve]] = {}
+        for curve in self.curves:
+            named.setdefault(curve.name.casefold(), []).append(curve)
+        return named

@@ -13,7 +13,7 @@ from app.engine.recipe import STEPS, Choice, Entry, Slot, Step
 from app.engine.results import ClassCount, Ledger
 from app.engine.samples.preview import ledger
 from app.engine.samples.shifted_core import superseded
-from app.engine.samples.slots import Source, Supply, dataset_of, supplies
+from app.engine.samples.slots import Source, Supply, dataset_of, matching, supplies
 from app.logs.curve import Curve
 from app.logs.dataset import Dataset
 from app.logs.families import unit_of
@@ -99,7 +99,7 @@ def plan(ctx: Context, experiment: Experiment, step: Step, paging: Paging) -> Pa
             dataset=own.name,
             rows=own.rows,
             shifted_id=shifted.id if (shifted := superseded(well).get(own)) else None,
-            slots=[_slot(supply, own) for supply in supplies(experiment, step, used, well)],
+            slots=[_slot(supply, own, well) for supply in supplies(experiment, step, used, well)],
             curves=_options(well, own),
         )
         for entry, (used, well) in zip(shown, loaded, strict=True)
@@ -123,9 +123,10 @@ def _as_run(
     return found
 
 
-def _slot(supply: Supply, own: Dataset) -> SlotPlan:
+def _slot(supply: Supply, own: Dataset, well: Well) -> SlotPlan:
     whole = supply.slot.by == "array"
-    matches = (_option(source, own, whole) for source in supply.candidates)
+    candidates = matching(supply.slot, supply.is_target, own, well)
+    matches = (_option(source, own, whole) for source in candidates)
     return SlotPlan(
         slot=supply.slot,
         is_target=supply.is_target,

@@ -212,3 +212,9 @@ def test_context_never_crosses_wells():
     made, _ = table(recipe("Y", "X", "A B", preparation={"neighbours": True}), *wells)
     assert [column.name for column in made.rows.columns] == ["X", "X above 2 m", "X below 2 m"]
     assert_array_equal(made.rows.x, [[1] * 3] * 6 + [[9] * 3] * 6)
+
+
+def test_a_log_that_lies_inside_nested_zones_is_in_the_innermost():
+    zones = [("Member", 900, 1100), ("Whole group", 900, 2000)]
+    rows = table(recipe("Y", "X", "A"), well("A", ROW, curve("X", range(6)), zones=zones))[0].rows
+    assert {rows.zones[at] for at in rows.zone} == {"Member"}

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,7 +19,8 @@ from app.engine.samples.discriminator import kept_by
 from app.engine.samples.slots import dataset_of
 from app.engine.samples.variable import Variable
 from app.engine.samples.zones import LeftOut, within, zone_names, zone_positions, zones_in
-from app.logs.arrays import Floats, Ints, Mask
+from app.logs.arrays import Floats, Mask
+from app.logs.dataset import Dataset
 from app.logs.refusal import Refusal
 from app.logs.units import depth_scale
 from app.logs.well import Well
@@ -57,12 +58,11 @@ class Sample:
     def metres(self) -> Floats:
         return self.depth * depth_scale(self.binding.frame.depth.unit)
 
-    def zones(self) -> tuple[Ints, tuple[str, ...]]:
-        zones = zones_in(self.binding.well, self.design.zone_set)
-        return zone_positions(zones, self.depth, self.binding.frame.depth.unit), zone_names(zones)
-
     def rows(self, which: Mask) -> Rows:
-        zone, zones = self.zones()
+        zones, unit = (
+            zones_in(self.binding.well, self.design.zone_set),
+            self.binding.frame.depth.unit,
+        )
         zeros = np.zeros(np.count_nonzero(which), np.int64)
         x = np.empty((len(zeros), len(self.x)))
         fill(x, self.x, which)
@@ -73,8 +73,8 @@ class Sample:
             dataset=zeros,
             well=zeros,
             wells=(self.binding.well.name,),
-            zone=zone[which],
-            zones=zones,
+            zone=zone_positions(zones, self.depth[which], unit),
+            zones=zone_names(zones),
         )
 
     @property
@@ -105,8 +105,11 @@ def fill(table: Floats, columns: Sequence[Floats], which: Mask | slice) -> None:
 
 def blank_ledger(step: Step, entry: Entry, well: Well, problem: str | None = None) -> Ledger:
     own = dataset_of(well, entry.dataset_id)
-    names = {"dataset_id": own.id, "well": well.name, "dataset": own.name}
-    return Ledger(step=step, rows=own.rows, problem=problem, **names)
+    return _ledger(step, well, own, rows=own.rows, problem=problem)
+
+
+def _ledger(step: Step, well: Well, own: Dataset, **counts: Any) -> Ledger:
+    return Ledger(step=step, dataset_id=own.id, well=well.name, dataset=own.name, **counts)
 
 
 def draw(design: Design, step: Step, entry: Entry, well: Well, interval: Interval) -> Sample:
@@ -137,8 +140,7 @@ def draw(design: Design, step: Step, entry: Entry, well: Well, interval: Interva
         "rows": len(kept),
         "after_zones": _count(in_interval),
         "after_filter": _count(kept),
-        "after_missing": _count(usable),
-        "used": _count(usable),
+        **dict.fromkeys(("after_missing", "used"), _count(usable)),
         **_losses(needed + inputs, kept),
         "unmatched_plugs": _unmatched(binding, frame, inputs, needed, kept),
     }
@@ -150,7 +152,7 @@ def draw(design: Design, step: Step, entry: Entry, well: Well, interval: Interva
         y=[track.values for track in answers],
         predictable=predictable,
         usable=usable,
-        ledger=blank_ledger(step, entry, well).model_copy(update=counts),
+        ledger=_ledger(step, well, binding.own, **counts),
         assumptions=[track.assumption for track in inputs + answers if track.assumption],
     )
 

@@ -1,9 +1,9 @@
 """Which curve each slot takes in a dataset, decided without reading any samples."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from difflib import get_close_matches
+from itertools import islice
 from typing import NamedTuple
 
 from app.engine.recipe import Choice, Entry, Recipe, Slot, Step
@@ -27,15 +27,12 @@ class Source(NamedTuple):
     curve: Curve
 
 
-@dataclass(frozen=True)
-class Supply:
+class Supply(NamedTuple):
     """What a well offers one slot: one source, a source per bin of an array, or a problem."""
 
     slot: Slot
     is_target: bool
     sources: tuple[Source, ...] = ()
-    candidates: tuple[Source, ...] = ()
-    """The curves that match the slot, best first. Any other may be chosen too."""
     problem: str | None = None
 
 
@@ -58,31 +55,31 @@ def resolve(
 ) -> list[Supply]:
     """Resolves all slots together, because no curve may serve two: the answer would leak."""
     own = dataset_of(well, entry.dataset_id)
-    slots = [*targets, *inputs]
+    slots, datasets = [*targets, *inputs], _own_first(own, well)
     loose = [slot.by in ("family", "group") and slot.key not in entry.curves for slot in slots]
     taken: dict[Curve, Slot] = {}
     found: dict[int, Supply] = {}
     answers: list[Source] = []
     for at in sorted(range(len(slots)), key=lambda at: (loose[at], slots[at].by == "group")):
         slot, is_target = slots[at], at < len(targets)
-        candidates = _candidates(slot, is_target, own, well)
+        candidates = _candidates(slot, is_target, datasets, well)
         if choice := entry.curves.get(slot.key):
             sources = _chosen(slot, choice, own, well)
         elif loose[at]:
             # A result is never taken for a measurement unless the user picks it.
-            free = [s for s in candidates if s.curve not in taken and not _is_result(s.curve)]
+            free = (s for s in candidates if s.curve not in taken and not _is_result(s.curve))
             if not is_target:
-                free = [s for s in free if not any(_repeats(s, a, slot, well) for a in answers)]
-            sources = tuple(free)[:1]
+                free = (s for s in free if not any(_repeats(s, a, slot, well) for a in answers))
+            sources = tuple(islice(free, 1))
         else:
             sources = _whole(slot, candidates)
-        problem = None if sources else _absence(slot, choice, candidates)
+        problem = None if sources else _absence(slot, choice, matching(slot, is_target, own, well))
         for _, curve in sources:
             if curve in taken:
                 problem = f"{curve.name} serves both {taken[curve].value} and {slot.value}."
             taken[curve] = slot
         answers += sources if is_target else ()
-        found[at] = Supply(slot, is_target, () if problem else sources, candidates, problem)
+        found[at] = Supply(slot, is_target, () if problem else sources, problem)
     return [_unless_leaking(found[at], answers, well) for at in range(len(slots))]
 
 
@@ -107,7 +104,7 @@ def _unless_leaking(supply: Supply, answers: Sequence[Source], well: Well) -> Su
                 problem = (
                     f"{source.curve.name} is made from the target {target}, and gives it away."
                 )
-                return replace(supply, sources=(), problem=problem)
+                return supply._replace(sources=(), problem=problem)
     return supply
 
 
@@ -128,10 +125,27 @@ def _ingredients(source: Source, well: Well) -> set[str]:
 
 def named(name: str, own: Dataset, well: Well) -> tuple[Source, ...]:
     """The well's curves of this name, `own` dataset's first. The depth index is one of them."""
-    found = [Source(d, curve) for d in _own_first(own, well) if (curve := d.curve(name))]
+    return tuple(_named(name, _own_first(own, well)))
+
+
+def matching(slot: Slot, is_target: bool, own: Dataset, well: Well) -> tuple[Source, ...]:
+    """The curves that match the slot, best first. Any other may be chosen too."""
+    return tuple(_candidates(slot, is_target, _own_first(own, well), well))
+
+
+def _named(name: str, datasets: Sequence[Dataset]) -> Iterator[Source]:
+    """Lazily, since the first is seldom passed over. Empty curves come last."""
+    own, empty = datasets[0], []
     if name.casefold() == own.depth.name.casefold() and not own.curve(name):
-        return (Source(own, own.depth),)
-    return tuple(sorted(found, key=lambda source: source.curve.count == 0) if found[1:] else found)
+        yield Source(own, own.depth)
+        return
+    for dataset in datasets:
+        if curve := dataset.curve(name):
+            if curve.count:
+                yield Source(dataset, curve)
+            else:
+                empty.append(Source(dataset, curve))
+    yield from empty
 
 
 def laid_on(slot: Slot, dataset: Dataset, well: Well) -> tuple[Source, ...]:
@@ -150,20 +164,23 @@ def _own_first(own: Dataset, well: Well) -> list[Dataset]:
     return [own, *others]
 
 
-def _candidates(slot: Slot, is_target: bool, own: Dataset, well: Well) -> tuple[Source, ...]:
+def _candidates(
+    slot: Slot, is_target: bool, datasets: Sequence[Dataset], well: Well
+) -> Iterable[Source]:
+    own = datasets[0]
     if slot.by == "name":
-        return named(slot.value, own, well)
+        return _named(slot.value, datasets)
     if slot.by in ("depth", "zone"):
         return laid_on(slot, own, well)
     wanted = slot.value.casefold()
     found = [
         Source(dataset, curve)
-        for dataset in _own_first(own, well)
+        for dataset in datasets
         for curve in dataset.curves
         if _kind(curve, slot).casefold() == wanted
     ]
     if slot.by == "array":
-        return tuple(found)
+        return found
 
     def rank(source: Source) -> tuple[int, ...]:
         dataset, curve = source
@@ -173,7 +190,7 @@ def _candidates(slot: Slot, is_target: bool, own: Dataset, well: Well) -> tuple[
         made = bool(curve.origin)
         return curve.count == 0, plugs_for_input, made, preference, dataset is not own, -curve.count
 
-    return tuple(sorted(found, key=rank))
+    return sorted(found, key=rank)
 
 
 def _kind(curve: Curve, slot: Slot) -> str:
@@ -183,11 +200,12 @@ def _kind(curve: Curve, slot: Slot) -> str:
     return "" if family is None else family.group if slot.by == "group" else family.name
 
 
-def _whole(slot: Slot, candidates: tuple[Source, ...]) -> tuple[Source, ...]:
+def _whole(slot: Slot, candidates: Iterable[Source]) -> tuple[Source, ...]:
     """The best candidate, with the rest of its bins."""
     if slot.by != "array":
-        return candidates[:1]
-    return tuple(source for source in candidates if source.dataset is candidates[0].dataset)
+        return tuple(islice(candidates, 1))
+    bins = tuple(candidates)
+    return tuple(source for source in bins if source.dataset is bins[0].dataset)
 
 
 def _chosen(slot: Slot, choice: Choice, own: Dataset, well: Well) -> tuple[Source, ...]:

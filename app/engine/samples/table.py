@@ -16,7 +16,7 @@ from app.engine.samples.reports import left_out, nothing_usable, remarks
 from app.engine.samples.sample import Sample, blank_ledger, draw, fill
 from app.engine.samples.slots import Wells
 from app.engine.samples.twins import marks_of, originals
-from app.engine.samples.zones import LeftOut
+from app.engine.samples.zones import LeftOut, lay_zones, zones_in
 from app.engine.scoring.trace import Trace
 from app.logs.arrays import Floats, Ints, Mask
 from app.logs.refusal import Refusal
@@ -42,7 +42,7 @@ class SampleTable:
     """Of the datasets that `rows.dataset` counts."""
     spans: dict[tuple[str, str], Spans]
     """By well id and name: the depths in metres that the usable rows cover."""
-    marks: dict[str, set[int]]
+    marks: dict[str, Ints]
     """By well name: what its samples are known by under any other name."""
 
     def take(self, which: Mask | Ints) -> Self:
@@ -92,13 +92,13 @@ class TableWriter:
         self._design, self._columns = design, design.columns if inputs else ()
         self._x = np.empty((room, len(self._columns)))
         self._y = np.empty((room, len(design.answers)))
-        self._usable, self._zone = np.empty(room, bool), np.empty(room, np.int64)
+        self._usable, self._zone = np.empty(room, bool), np.empty(room, np.int32)
         self._depth = np.empty(room)
         self._ends = [0]
         self._to_metres: list[float] = []
         self._zones: dict[str, int] = {}
         self._spans: dict[tuple[str, str], Spans] = {}
-        self._marks: dict[str, set[int]] = {}
+        self._marks: dict[str, Ints] = {}
         self.ledgers: list[Ledger] = []
 
     def add(self, sample: Sample, usable: Mask) -> Ledger:
@@ -113,25 +113,27 @@ class TableWriter:
         if every_row and used < len(usable):
             self._y[rows][~usable] = np.nan
 
-        binding, (zone, names) = sample.binding, sample.zones()
-        positions = [self._zones.setdefault(name, len(self._zones)) for name in names]
-        np.take([*positions, -1], zone[which], out=self._zone[rows], mode="wrap")
-        unit, own_unit = (
-            binding.frame.depth.unit,
-            binding.own.depth.unit or binding.frame.depth.unit,
-        )
-        np.multiply(sample.depth[which], depth_scale(unit, own_unit), out=self._depth[rows])
+        binding, depth = sample.binding, sample.depth[which]
+        unit = binding.frame.depth.unit
+        own_unit = binding.own.depth.unit or unit
+        zones = zones_in(binding.well, self._design.zone_set)
+        for zone in zones:
+            self._zones.setdefault(zone.name, len(self._zones))
+        lay_zones(self._zone[rows], zones, depth, unit, self._zones)
+        np.multiply(depth, depth_scale(unit, own_unit), out=self._depth[rows])
         self._to_metres.append(depth_scale(own_unit))
-        padded = np.concatenate(([False], usable, [False]))
-        edges = np.flatnonzero(padded[1:] != padded[:-1]).reshape(-1, 2)
-        spans = sample.depth[edges - np.array([0, 1])] * depth_scale(unit or own_unit)
+        spans = sample.depth[_stretches(usable)] * depth_scale(unit or own_unit)
         self._spans.setdefault((binding.well.id, binding.well.name), []).extend(
             (top, base) for top, base in spans.tolist()
         )
-        marks = self._marks.setdefault(binding.well.name, set())
-        marks.update(marks_of(sample) if self._columns else ())
+        marks = marks_of(sample).hashes if self._columns else np.empty(0, np.int64)
+        earlier = self._marks.get(binding.well.name)
+        self._marks[binding.well.name] = marks if earlier is None else np.union1d(earlier, marks)
         self._ends.append(rows.stop)
-        self.ledgers.append(sample.ledger.model_copy(update={"used": used}))
+        ledger = sample.ledger
+        self.ledgers.append(
+            ledger if used == ledger.used else ledger.model_copy(update={"used": used})
+        )
         return self.ledgers[-1]
 
     def table(self) -> SampleTable:
@@ -146,8 +148,8 @@ class TableWriter:
             x=self._x[rows],
             columns=self._columns,
             depth=metres,
-            dataset=np.repeat(np.arange(len(sizes)), sizes),
-            well=np.repeat([wells[name] for name in names], sizes),
+            dataset=np.arange(len(sizes), dtype=np.int32).repeat(sizes),
+            well=np.array([wells[name] for name in names], np.int32).repeat(sizes),
             wells=tuple(wells),
             zone=self._zone[rows],
             zones=tuple(self._zones),
@@ -155,6 +157,14 @@ class TableWriter:
         y, usable = self._y[rows], self._usable[rows]
         sources = self.ledgers, self._spans, self._marks
         return SampleTable(self._design, joined, y, usable, depth, *sources)
+
+
+def _stretches(mask: Mask) -> Ints:
+    """Shape (stretches, 2): the first and last row of each run of true values."""
+    padded = np.concatenate(([False], mask, [False]))
+    edges: Ints = (padded[1:] != padded[:-1]).nonzero()[0]
+    edges[1::2] -= 1
+    return edges.reshape(-1, 2)
 
 
 def build_table(

@@ -1,5 +1,7 @@
 """Lays a well's zones, and a step's interval, on a dataset's depths."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from app.engine.recipe import Interval
@@ -29,12 +31,21 @@ def zone_names(zones: list[Zone]) -> tuple[str, ...]:
 
 
 def zone_positions(zones: list[Zone], depth: Floats, unit: str) -> Ints:
-    """Each depth's position in `zone_names`, or -1. Of nested zones, the innermost counts."""
-    positions, names = np.full(len(depth), -1), zone_names(zones)
-    spans = [(_span(zone, depth, unit), names.index(zone.name)) for zone in zones]
-    for span, position in sorted(spans, key=lambda pair: (pair[0].start, -pair[0].stop)):
-        positions[span] = position
+    """Each depth's position in `zone_names`, or -1."""
+    positions = np.empty(len(depth), np.int64)
+    lay_zones(positions, zones, depth, unit, {n: at for at, n in enumerate(zone_names(zones))})
     return positions
+
+
+def lay_zones(
+    out: Ints, zones: list[Zone], depth: Floats, unit: str, numbers: Mapping[str, int]
+) -> None:
+    """Writes the number of each depth's zone, or -1. Of nested zones, the innermost counts."""
+    out[:] = -1
+    limits = [_limits(zone, unit) for zone in zones]
+    rows = depth.searchsorted(limits).tolist()
+    for at in sorted(range(len(zones)), key=lambda at: (limits[at][0], -limits[at][1])):
+        out[slice(*rows[at])] = numbers[zones[at].name]
 
 
 def zone_curve(zones: list[Zone], dataset: Dataset) -> Curve:
@@ -59,7 +70,7 @@ def within(interval: Interval, well: Well, depth: Floats, unit: str) -> Mask:
         if not zones:
             raise LeftOut(f"The well has none of the chosen zones ({', '.join(interval.zones)}).")
         for zone in zones:
-            kept[_span(zone, depth, unit)] = True
+            kept[slice(*depth.searchsorted(_limits(zone, unit)))] = True
     if interval.top is not None:
         kept &= depth >= interval.top * depth_scale(interval.depth_unit, unit) - HAIR
     if interval.base is not None:
@@ -67,6 +78,6 @@ def within(interval: Interval, well: Well, depth: Floats, unit: str) -> Mask:
     return kept
 
 
-def _span(zone: Zone, depth: Floats, unit: str) -> slice:
+def _limits(zone: Zone, unit: str) -> tuple[float, float]:
     scale, base = depth_scale(zone.depth_unit, unit), np.inf if zone.base is None else zone.base
-    return slice(*depth.searchsorted((zone.top * scale - HAIR, base * scale - HAIR)).tolist())
+    return zone.top * scale - HAIR, base * scale - HAIR

@@ -96,7 +96,7 @@ def train(
         domain=domain,
         baseline=baseline_of(design, table.y).tolist(),
         wells=[
-            TrainedWell(id=id, name=name, spans=spans, marks=sorted(table.marks[name]))
+            TrainedWell(id=id, name=name, spans=spans, marks=table.marks[name].tolist())
             for (id, name), spans in table.spans.items()
         ],
         clusters={code: f"Cluster {code}" for code in clusters},
