@@ -6,6 +6,7 @@ from fastapi.responses import StreamingResponse
 from app.http.dependencies import Ctx
 from app.http.downloads import download
 from app.services import archives
+from app.services.archives import Opening
 from app.services.projects import Project
 
 router = APIRouter(tags=["Projects"])
@@ -21,3 +22,9 @@ def export_project(ctx: Ctx, project_id: str) -> StreamingResponse:
 def import_project(ctx: Ctx, file: UploadFile) -> Project:
     """Adds a copy of an archived project, with new ids and you as its owner."""
     return archives.import_project(ctx, file.file)
+
+
+@router.post("/archives/jobs", status_code=202)
+def start_opening(ctx: Ctx, file: UploadFile) -> Opening:
+    """Opens a large archive as a run, which shows its progress and can be cancelled."""
+    return archives.start_opening(ctx, file.file)

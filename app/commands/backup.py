@@ -13,10 +13,10 @@ commands = typer.Typer()
 @commands.command()
 def backup(file: Annotated[Path, typer.Argument(dir_okay=False)], data_dir: DataDir = None) -> None:
     """Write every project and account to one file."""
-    from app.services import archives
+    from app.services import backups
 
     with operating(data_dir, create=False) as ctx:
-        archives.back_up(ctx, file)
+        backups.back_up(ctx, file)
     typer.echo(f"Wrote {file} ({file.stat().st_size / 1e6:,.1f} MB).")
 
 
@@ -27,10 +27,10 @@ def restore(
     data_dir: DataDir = None,
 ) -> None:
     """Bring back a backup, into SQLite or PostgreSQL."""
-    from app.services import archives
+    from app.services import backups
 
     with operating(data_dir) as ctx, file.open("rb") as opened:
-        archives.restore(ctx, opened, replace=replace)
+        backups.restore(ctx, opened, replace=replace)
     typer.echo(f"Restored {file}.")
 
 

@@ -1,25 +1,21 @@
-"""Moves a project between servers, and backs up and restores a whole one."""
+"""Moves a project between servers as one file."""
 
-import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
-from itertools import islice
-from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, Literal
 
-from sqlalchemy import Table, bindparam, delete, insert, select, update
-from sqlalchemy.exc import DataError, IntegrityError
+from pydantic import BaseModel
+from sqlalchemy import Table, select, update
 from sqlalchemy.orm import Session
 
 from app.logs.refusal import Refusal
-from app.services.context import Conflict, Context
-from app.services.jobs import states
-from app.services.projects import Project, get_project
+from app.services.context import Context
+from app.services.jobs import Job, Work, enqueue, states
+from app.services.projects import Project, add_project, create_project, get_project
 from app.storage.archive import Archive, archive_of, damaged, opened
-from app.storage.tables.accounts import MemberRow, UserRow
+from app.storage.refilling import insert_rows, refusing_bad_rows
 from app.storage.tables.base import new_id, now
-from app.storage.tables.data import ProjectRow
+from app.storage.tables.data import ProjectRow, WellRow
 from app.storage.tables.runs import RunRow
 
 _ID = re.compile(rb"\b[0-9a-f]{16}\b")
@@ -33,53 +29,70 @@ def export_project(ctx: Context, project_id: str) -> tuple[str, Iterator[bytes]]
 def import_project(ctx: Context, file: IO[bytes]) -> Project:
     """Adds a copy of an archived project, which the user owns. Every row gets a new id."""
     with opened(file, "project") as archive:
-        projects = [row["id"] for row in archive.rows(archive.tables[0])]
-        if len(projects) != 1:
-            raise damaged(f"it holds {len(projects)} projects")
-        renewed = {row["id"]: new_id() for table in archive.tables for row in archive.rows(table)}
-        project_id = renewed[projects[0]]
+        name = _project_in(archive)["name"]
         archive.copy_blobs(ctx.store.blobs)
-        with _refusing_bad_rows(), ctx.writing() as db:
-            for table in archive.tables:
-                _insert(db.session, table, _copies(archive, table, renewed))
-            runs = RunRow.project_id == project_id
-            unfinished = RunRow.status.not_in(("succeeded", "failed", "cancelled"))
-            states.change(db.session, runs & unfinished, status="cancelled", finished=now())
-            states.change(db.session, runs, user_id=None)
-            if ctx.user.id:
-                db.session.add(MemberRow(project_id=project_id, user_id=ctx.user.id, role="owner"))
+        with refusing_bad_rows(), ctx.writing() as db:
+            project_id = add_project(db, name).id
+            _fill(db.session, project_id, archive)
     return get_project(ctx, project_id)
 
 
-def back_up(ctx: Context, path: Path) -> None:
-    """Writes everything to one file, which only its owner can read and which is whole or absent."""
-    unfinished = path.with_name(f"{path.name}.part")
-    try:
-        with open(unfinished, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-            file.writelines(archive_of(ctx.store))
-            file.flush()
-            os.fsync(file.fileno())
-        unfinished.replace(path)
-    except OSError as error:
-        raise Refusal(f"{path} cannot be written: {error.strerror}.") from None
-    finally:
-        unfinished.unlink(missing_ok=True)
+class Opening(BaseModel):
+    """Follow or cancel the run. The project is empty until the run has succeeded."""
+
+    run_id: str
+    project_id: str
 
 
-def restore(ctx: Context, file: IO[bytes], *, replace: bool = False) -> None:
-    """Makes the store what the backup holds, in one transaction: a server may be running."""
-    with ctx.reading() as db:
-        used = any(db.session.scalar(select(table.id).limit(1)) for table in (ProjectRow, UserRow))
-    if used and not replace:
-        raise Conflict("This store has projects or users. Add --replace to discard them.")
-    with opened(file, "backup") as archive:
-        archive.copy_blobs(ctx.store.blobs)
-        with _refusing_bad_rows(), ctx.writing() as db:
-            for table in reversed(archive.tables):
-                db.session.execute(delete(table))
-            for table in archive.tables:
-                _insert(db.session, table, archive.rows(table))
-            states.change(db.session, RunRow.status == "running", status="queued", worker_id=None)
+def start_opening(ctx: Context, file: IO[bytes]) -> Opening:
+    with opened(file, "project") as archive:
+        name = _project_in(archive)["name"]
+    job = OpenArchive(blob=ctx.store.blobs.put_file(file))
+    project = create_project(ctx, name)
+    run_id = enqueue(ctx, job, project_id=project.id, title="Open the archive")
+    return Opening(run_id=run_id, project_id=project.id)
+
+
+class OpenArchive(Job, frozen=True):
+    kind: Literal["archive"] = "archive"
+    blob: str
+
+    def execute(self, work: Work) -> None:
+        blobs = work.store.blobs
+        with blobs.open(self.blob) as file, opened(file, "project") as archive:
+            archive.copy_blobs(blobs, work.monitor.part(0, 0.9, "Copying the samples").progress)
+            with refusing_bad_rows(), work.ctx.writing() as db:
+                if db.session.scalar(select(WellRow.id).filter_by(project_id=work.project_id)):
+                    raise Refusal("Wells were added to the project before its archive was open.")
+                _fill(db.session, work.project_id, archive)
+                # Named in the spec, the archive would be kept for as long as the run.
+                states.change(db.session, RunRow.id == work.run_id, spec={"kind": self.kind})
+                work.finish(db)
+
+
+def _project_in(archive: Archive) -> dict[str, Any]:
+    projects = list(archive.rows(archive.tables[0]))
+    if len(projects) != 1:
+        raise damaged(f"it holds {len(projects)} projects")
+    return projects[0]
+
+
+def _fill(session: Session, project_id: str, archive: Archive) -> None:
+    """Makes an empty project a copy of the archived one."""
+    project, tables = _project_in(archive), archive.tables[1:]
+    renewed = {row["id"]: new_id() for table in tables for row in archive.rows(table)}
+    renewed[project.pop("id")] = project_id
+    session.execute(update(ProjectRow).filter_by(id=project_id).values(project))
+    for table in tables:
+        rows = _copies(archive, table, renewed)
+        insert_rows(session, table, map(_ended, rows) if table is RunRow.__table__ else rows)
+
+
+def _ended(run: dict[str, Any]) -> dict[str, Any]:
+    """No worker here takes a run up, and no account here submitted it."""
+    if run["status"] not in ("succeeded", "failed", "cancelled"):
+        run |= {"status": "cancelled", "finished": now()}
+    return run | {"user_id": None}
 
 
 def _copies(archive: Archive, table: Table, renewed: dict[str, str]) -> Iterator[dict[str, Any]]:
@@ -94,26 +107,3 @@ def _copies(archive: Archive, table: Table, renewed: dict[str, str]) -> Iterator
         if any(row[link] is not None and row[link] not in own for link in links):
             raise damaged(f"one of its {table.name} refers to something outside it")
         yield row
-
-
-def _insert(session: Session, table: Table, rows: Iterator[dict[str, Any]]) -> None:
-    # A row may come before the row of its own table that it refers to, so such links are set last.
-    links: dict[str, list[dict[str, str]]] = {
-        key.parent.name: [] for key in table.foreign_keys if key.column.table is table
-    }
-    while batch := list(islice(rows, 500)):
-        for name, later in links.items():
-            later += [{"row": row["id"], "link": row[name]} for row in batch if row[name]]
-        session.execute(insert(table), [row | dict.fromkeys(links) for row in batch])
-    for name, later in links.items():
-        if later:
-            each = update(table).where(table.c.id == bindparam("row"))
-            session.execute(each.values({name: bindparam("link")}), later)
-
-
-@contextmanager
-def _refusing_bad_rows() -> Iterator[None]:
-    try:
-        yield
-    except (IntegrityError, DataError, OverflowError):
-        raise damaged("its rows contradict one another") from None

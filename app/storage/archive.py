@@ -3,14 +3,11 @@
 `manifest.json` says what it is, `tables/NAME.jsonl` has a row a line, and `blobs/KEY` the blobs.
 """
 
-import shutil
-import tempfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from io import RawIOBase
-from pathlib import Path
 from typing import IO, Any, Literal, get_args, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, ValidationError, create_model
@@ -25,7 +22,6 @@ from app.storage.tables.base import Row
 VERSION = 1
 Kind = Literal["project", "backup"]
 
-_CHUNK = 1 << 20
 _MOST_GROWTH, _ALWAYS_ALLOWED = 50, 1 << 28
 _NOT_ONE = "This is not a Wirelearn archive, or it is damaged"
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError)
@@ -112,14 +108,12 @@ class Archive:
                     raise damaged(f"a blob of one of its {table.name} is missing")
                 yield row
 
-    def copy_blobs(self, blobs: Blobs) -> None:
-        with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder, "blob")
-            for key in sorted(self.keys):
-                with self._members.open(f"blobs/{key}") as member, path.open("wb") as copy:
-                    shutil.copyfileobj(member, copy, _CHUNK)
-                if blobs.put_file(path) != key:
+    def copy_blobs(self, blobs: Blobs, progress: Callable[[float], object] = float) -> None:
+        for copied, key in enumerate(sorted(self.keys), 1):
+            with self._members.open(f"blobs/{key}") as member:
+                if blobs.put_file(member) != key:
                     raise damaged("a blob does not match its checksum")
+            progress(copied / len(self.keys))
 
 
 def damaged(cause: str) -> Refusal:

@@ -9,7 +9,7 @@ from contextlib import suppress
 from datetime import datetime
 from functools import partial
 from pathlib import Path
-from typing import BinaryIO, cast
+from typing import IO, BinaryIO, cast
 
 import fsspec
 import numpy as np
@@ -42,11 +42,11 @@ class Blobs:
             digest.update(chunk)
         return self._write(digest.hexdigest(), chunks)
 
-    def put_file(self, path: Path) -> str:
-        with path.open("rb") as file:
-            key = hashlib.file_digest(file, "sha256").hexdigest()
-            file.seek(0)
-            return self._write(key, iter(partial(file.read, _CHUNK), b""))
+    def put_file(self, file: IO[bytes]) -> str:
+        digest = hashlib.sha256()
+        for chunk in _chunks_of(file):
+            digest.update(chunk)
+        return self._write(digest.hexdigest(), _chunks_of(file))
 
     def put_columns(self, columns: Sequence[Floats]) -> str:
         """Stores columns of one length end to end, so that each is read with one ranged request."""
@@ -60,7 +60,7 @@ class Blobs:
 
     def chunks(self, key: str) -> Iterator[bytes]:
         with self.open(key) as file:
-            yield from iter(partial(file.read, _CHUNK), b"")
+            yield from _chunks_of(file)
 
     def column(self, key: str, column: int, rows: int) -> Floats:
         """One column of a blob from `put_columns`. The array is read-only."""
@@ -117,6 +117,11 @@ class Blobs:
                     upload.write(memoryview(chunk).cast("B"))
             upload.commit()
         return key
+
+
+def _chunks_of(file: IO[bytes]) -> Iterator[bytes]:
+    file.seek(0)
+    yield from iter(partial(file.read, _CHUNK), b"")
 
 
 def _unfinished(path: Path) -> Path:

@@ -57,6 +57,8 @@ def _outcome_page(ctx: Context, run: runs.Run) -> str:
     match run.kind:
         case "tool":
             return f"{project}/tools?run_id={run.id}"
+        case "archive":
+            return f"{project}/wells"
         case "import":
             return f"{project}/imports"
         case "explain":

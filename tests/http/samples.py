@@ -41,7 +41,7 @@ def furnish_fully(http, name, seed):
 SAMPLES = {
     r"POST .*/users$": {"json": {"name": "new", "password": "a long password"}},
     r"POST .*/members$": {"json": {"name": "outsider", "role": "editor"}},
-    r"POST .*/archives$": {"files": {"file": "archive"}},
+    r"POST .*/archives(/jobs)?$": {"files": {"file": "archive"}},
     r"POST .*/imports$": {"files": {"files": "las"}},
     r"POST .*/imports/\w+$": {"files": {"file": "las"}},
     r"POST .*/models$": {"files": {"file": "model_file"}},

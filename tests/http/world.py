@@ -4,7 +4,7 @@ import io
 import json
 import re
 
-from app.services import archives
+from app.services import backups
 from app.services.context import Context
 from app.storage.archive import archive_of
 from app.storage.contents import kept_tables, rows_as_json
@@ -70,7 +70,7 @@ class World:
         """Returns the rows that had been added and removed."""
         rows = self.current_rows()
         if rows != self.rows:
-            archives.restore(Context(self.store), io.BytesIO(self.backup), replace=True)
+            backups.restore(Context(self.store), io.BytesIO(self.backup), replace=True)
         return rows - self.rows, self.rows - rows
 
     def assert_works(self, route):

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from app.engine.models import model_file
 from app.logging_setup import set_up_logging
-from app.services import archives
+from app.services import backups
 from app.services.context import Context
 from app.settings import Settings
 from app.storage import archive, database
@@ -30,7 +30,7 @@ def keep():
         with closing(Settings(data_dir=folder).open_store()) as store:
             http = api(store)
             ids = furnish(http, "Kept")
-            archives.back_up(Context(store), TODAY / "backup.zip")
+            backups.back_up(Context(store), TODAY / "backup.zip")
             for name, path in {
                 "project.zip": f"/projects/{ids['project_id']}/archive",
                 "model.zip": f"/models/{ids['model_id']}/file",

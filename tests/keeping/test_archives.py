@@ -6,12 +6,13 @@ import pytest
 from sqlalchemy import text
 
 from app.logs.refusal import Refusal
-from app.services import archives
+from app.services import archives, backups
 from app.services.context import Context
-from app.services.jobs import enqueue, states
+from app.services.jobs import enqueue, inline_context, states
 from tests.http.sites import account, api, application, client
 from tests.jobs.kinds import Square
 from tests.keeping.fields import call, contents, furnish, run_all
+from tests.logs.made_up import las
 
 
 def edited(archive, name, edit):
@@ -55,7 +56,7 @@ def test_a_bad_archive_is_refused_with_its_cause_and_stores_no_row(ctx, http, tm
     ids = furnish(http, "Troll")
     victim = call(http, "POST", "/projects", json={"name": "Other"})["id"]
     archive = http.get(f"/projects/{ids['project_id']}/archive").content
-    archives.back_up(ctx, tmp_path / "backup")
+    backups.back_up(ctx, tmp_path / "backup")
     cases = [
         (b"~Version", "not a Wirelearn archive"),
         (archive[: len(archive) // 2], "damaged"),
@@ -78,23 +79,48 @@ def test_a_bad_archive_is_refused_with_its_cause_and_stores_no_row(ctx, http, tm
     assert call(http, "GET", "/projects")["total"] == 2
 
 
+def test_an_archive_opens_as_a_run_and_is_not_kept(ctx, http):
+    project_id = furnish(http, "Troll")["project_id"]
+    archive = http.get(f"/projects/{project_id}/archive").content
+    started = call(http, "POST", "/archives/jobs", files={"file": archive})
+    assert call(http, "GET", f"/runs/{started['run_id']}")["status"] == "succeeded"
+    assert contents(http, started["project_id"]) == contents(http, project_id)
+    again = http.get(f"/projects/{started['project_id']}/archive").content
+    assert len(again) < 1.1 * len(archive)
+    assert http.post("/archives", files={"file": again}).is_success
+
+
+def test_a_run_that_cannot_open_its_archive_leaves_the_project_as_it_was(ctx, http):
+    archive = http.get(f"/projects/{furnish(http, 'Troll')['project_id']}/archive").content
+    damaged = edited(archive, "tables/curves", with_values(name="GR"))
+    started = call(http, "POST", "/archives/jobs", files={"file": damaged})
+    assert "contradict" in call(http, "GET", f"/runs/{started['run_id']}")["error"]
+    assert call(http, "GET", f"/projects/{started['project_id']}")["wells"] == 0
+
+    waiting = archives.start_opening(Context(ctx.store), io.BytesIO(archive))
+    call(http, "POST", f"/projects/{waiting.project_id}/imports", files={"files": las()})
+    inline_context(ctx.store).dispatch(waiting.run_id)
+    assert "Wells were added" in call(http, "GET", f"/runs/{waiting.run_id}")["error"]
+    assert call(http, "GET", f"/projects/{waiting.project_id}")["wells"] == 1
+
+
 def test_a_backup_brings_back_projects_accounts_and_unfinished_runs(ctx, http, elsewhere, tmp_path):
     project_id = furnish(http, "Troll")["project_id"]
     expected = contents(http, project_id)
     _, token = account(ctx.store, "ada", admin=True)
     run_id = enqueue(ctx, Square(), project_id=project_id, title="Under way")
     states.claim(ctx.store, run_id, "worker")
-    archives.back_up(ctx, backup := tmp_path / "backup.zip")
+    backups.back_up(ctx, backup := tmp_path / "backup.zip")
 
     call(api(elsewhere), "POST", "/projects", json={"name": "In the way"})
     with backup.open("rb") as file:
         with pytest.raises(Refusal, match="--replace"):
-            archives.restore(Context(elsewhere), file)
+            backups.restore(Context(elsewhere), file)
         cut = edited(backup.read_bytes(), "tables/curves", lambda lines: lines[:-9])
         with pytest.raises(Refusal, match="damaged"):
-            archives.restore(Context(elsewhere), io.BytesIO(cut), replace=True)
+            backups.restore(Context(elsewhere), io.BytesIO(cut), replace=True)
         assert call(api(elsewhere), "GET", "/projects")["items"][0]["name"] == "In the way"
-        archives.restore(Context(elsewhere), file, replace=True)
+        backups.restore(Context(elsewhere), file, replace=True)
     ada = client(application(elsewhere, accounts=True), token, "http://localhost/api/v1")
     assert call(ada, "GET", "/projects")["total"] == 1
     assert contents(ada, project_id) == expected

@@ -8,7 +8,7 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
 
-from app.services import archives
+from app.services import backups
 from app.settings import Settings
 from app.storage.tables.base import Row
 from tests.http.sites import api
@@ -40,7 +40,7 @@ def test_a_data_folder_migrates_to_todays_tables(kept, tmp_path):
 @each_format
 def test_a_backup_restores(kept, ctx, http):
     with (kept / "backup.zip").open("rb") as file:
-        archives.restore(ctx, file)
+        backups.restore(ctx, file)
     assert_holds_the_project(http, kept)
 
 

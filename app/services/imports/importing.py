@@ -63,8 +63,7 @@ def start_import(
     ctx: Context, project_id: str, upload: Upload, options: ReadOptions
 ) -> StartedImport:
     _aliases(ctx, project_id)
-    with _on_disk(upload) as path:
-        blob = ctx.store.blobs.put_file(path)
+    blob = ctx.store.blobs.put_file(upload.file)
     job = ImportFile(name=_name(upload), blob=blob, options=options, import_id=new_id())
     run_id = enqueue(ctx, job, project_id=project_id, title=f"Import {job.name}")
     return StartedImport(run_id=run_id, import_id=job.import_id)
@@ -110,7 +109,7 @@ def _stage(
             reading = read_file(path, options, name=name, aliases=aliases, progress=progress)
         except Refusal as refusal:
             return StagedFile(name, options, refusal=tidy(f"{name}: {refusal}", 2000))
-        blob = blobs.put_file(path)
+    blob = blobs.put_file(upload.file)
     storing, datasets = monitor.part(0.6, 1, "Storing"), []
     for dataset in reading.datasets:
         datasets.append((dataset.well, dataset.uwi, stage_dataset(blobs, dataset)))

@@ -1,37 +1,20 @@
 // The export dialog. It shows how far the download has come, and closing it cancels.
 
 import { api, bodyOf, Problem } from "../api.js";
-import { showError } from "../messages.js";
+import { LongForm } from "../long-form.js";
 import { save } from "../saving.js";
 
-class FileExport extends HTMLElement {
-  #stop = new AbortController();
-
-  connectedCallback() {
-    const form = this.querySelector("form");
-    form.addEventListener("submit", async (event) => {
-      event.preventDefault();
-      const [progress, submit] = [form.querySelector(".files-progress"), form.querySelector(".primary")];
-      form.querySelector("[data-close]").focus();
-      [progress.hidden, submit.disabled] = [false, true];
-      await this.#download(bodyOf(form.elements), progress).catch((problem) => this.isConnected && showError(problem, form));
-      [progress.hidden, submit.disabled] = [true, false];
-    });
-  }
-
-  disconnectedCallback() {
-    this.#stop.abort();
-  }
-
-  async #download(order, progress) {
+class FileExport extends LongForm {
+  async work(form, signal, show) {
+    const order = bodyOf(form.elements);
     // To the API an empty list means all.
     if (!order.dataset_ids.length || !order.curves.length) {
       throw new Problem({ detail: "Choose at least one dataset and one curve." });
     }
     const { url } = await api("POST", `/api/v1/projects/${this.dataset.project}/exports`, order);
-    const response = await fetch(url, { signal: this.#stop.signal });
+    const response = await fetch(url, { signal });
     if (!response.ok) throw new Problem(await response.json());
-    const body = response.body.pipeThrough(meter(progress, order.dataset_ids.length));
+    const body = response.body.pipeThrough(meter(show, order.dataset_ids.length));
     const file = await new Response(body, { headers: response.headers }).blob().catch(() => {
       throw new Problem({ detail: "The export broke off. Is Wirelearn still running, and has the disk room?" });
     });
@@ -41,15 +24,14 @@ class FileExport extends HTMLElement {
 }
 
 /** Passes a download through. Its length is not known ahead, so the bar counts a zip's files. */
-function meter({ children: [bar, label] }, datasets) {
+function meter(show, datasets) {
   let [bytes, files] = [0, 0];
   return new TransformStream({
     transform(chunk, output) {
       output.enqueue(chunk);
       bytes += chunk.length;
       files += filesEndingIn(chunk);
-      if (files) bar.value = files / datasets;
-      label.textContent = `${(bytes / 1e6).toFixed(1)} MB`;
+      show(`${(bytes / 1e6).toFixed(1)} MB`, files / datasets);
     },
   });
 }
