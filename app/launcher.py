@@ -1,6 +1,5 @@
 """Starts the server and the workers, and stops all of them together."""
 
-import gc
 import os
 import signal
 import socket
@@ -12,6 +11,7 @@ from contextlib import closing, contextmanager
 
 import structlog
 
+from app import collector
 from app.logging_setup import set_up_logging
 from app.logs.refusal import Refusal
 from app.services.context import Context
@@ -62,7 +62,7 @@ def serve(settings: Settings, *, demo: bool, browser: bool) -> None:
             timeout_graceful_shutdown=3,
             ws="none",
         )
-        gc.freeze()  # Or some request pays a tenth of a second for a pass over all the modules.
+        collector.settle()
         with _supervising(settings, ctx, dispatcher):
             print(f"Wirelearn is at {address}\nPress Ctrl-C to stop it.", flush=True)
             if browser:

@@ -1,6 +1,5 @@
 """The subprocess in which a worker executes jobs, so that it can kill one and carry on."""
 
-import gc
 import importlib
 import multiprocessing
 import os
@@ -14,6 +13,7 @@ import psutil
 import structlog
 from sqlalchemy.exc import OperationalError
 
+from app import collector
 from app.discovery import modules_of
 from app.engine import threads
 from app.engine.warming import LIBRARIES
@@ -109,5 +109,4 @@ def _warming() -> list[Callable[[], object]]:
         importlib.import_module("numba").njit(lambda: 0)()
 
     imports = [partial(importlib.import_module, library) for library in LIBRARIES]
-    # Frozen, the libraries are spared the collector's passes, of which a field brings many.
-    return [*imports, units.registry, start_numba, gc.freeze]
+    return [*imports, units.registry, start_numba, collector.settle]

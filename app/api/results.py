@@ -48,4 +48,4 @@ def download_report(ctx: Ctx, run_id: str) -> StreamingResponse:
     """One HTML file that needs no server, and prints well."""
     made = report(ctx, run_id)
     html = render_report(made, standalone=True)
-    return download(f"{made.spec.name} report.html", html.encode(), "text/html")
+    return download(f"{made.name} report.html", html.encode(), "text/html")

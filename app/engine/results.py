@@ -103,6 +103,8 @@ class Ledger(BaseModel, frozen=True):
     """After missing and impossible values."""
     used: int = 0
     """After the row sampler in Train, and after taking out training rows in Verify."""
+    curves: tuple[str, ...] = ()
+    """Those that were read, targets first. An array is named once."""
     missing: dict[str, int] = {}
     """By curve, among the rows that the filter kept; so is `impossible`."""
     impossible: dict[str, int] = {}

@@ -6,7 +6,7 @@ from functools import partial
 from typing import cast
 
 from pydantic import BaseModel
-from sqlalchemy import select
+from sqlalchemy import ColumnElement, select
 
 from app.logs.curve import Curve, Deferred
 from app.logs.dataset import Dataset, DatasetKind, HeaderItem
@@ -14,6 +14,9 @@ from app.logs.well import Well, Zone
 from app.services.context import Context, Transaction
 from app.storage.blobs import Blobs
 from app.storage.tables.data import CurveRow, DatasetRow, WellRow, ZoneRow
+
+Which = ColumnElement[bool] | None
+"""A condition on the curves to load. None is all of them."""
 
 
 class StoredCurve(BaseModel):
@@ -86,11 +89,11 @@ class StoredWell(BaseModel):
 
 
 def stored_wells(
-    db: Transaction, wells: Iterable[WellRow], *, headers: bool = False
+    db: Transaction, wells: Iterable[WellRow], *, headers: bool = False, only: Which = None
 ) -> list[StoredWell]:
     """Each of these wells once, with all its datasets, curves and zones, in three queries."""
     unique = {well.id: well for well in wells}
-    datasets = _datasets(db, unique.keys(), headers)
+    datasets = _datasets(db, unique.keys(), headers, only)
     zones: dict[str, list[Zone]] = defaultdict(list)
     columns = ZoneRow.name, ZoneRow.top, ZoneRow.base, ZoneRow.depth_unit, ZoneRow.zone_set
     query = select(ZoneRow.well_id, *columns).where(ZoneRow.well_id.in_(unique))
@@ -105,7 +108,7 @@ def stored_wells(
 
 
 def _datasets(
-    db: Transaction, well_ids: Collection[str], headers: bool
+    db: Transaction, well_ids: Collection[str], headers: bool, only: Which
 ) -> dict[str, list[StoredDataset]]:
     # Plain columns, because a field has tens of thousands of curves and mapped rows are slow.
     left_out = {"curves"} if headers else {"curves", "header"}
@@ -122,19 +125,24 @@ def _datasets(
     names = list(StoredCurve.model_fields)
     query = select(*(getattr(CurveRow, name) for name in names), CurveRow.dataset_id)
     query = query.where(CurveRow.dataset_id.in_(by_id)).order_by(CurveRow.position)
-    for *values, dataset_id in db.session.execute(query):
+    for *values, dataset_id in db.session.execute(query if only is None else query.where(only)):
         curve = StoredCurve.model_validate(dict(zip(names, values, strict=True)))
         by_id[dataset_id].curves.append(curve)
     return by_well
 
 
 def load_datasets(
-    ctx: Context, project_id: str, dataset_ids: Iterable[str], *, headers: bool = False
+    ctx: Context,
+    project_id: str,
+    dataset_ids: Iterable[str],
+    *,
+    headers: bool = False,
+    only: Which = None,
 ) -> list[tuple[Well, Dataset]]:
     """Datasets in the order asked for, each with its whole well."""
     with ctx.reading() as db:
         rows = db.get_all(DatasetRow, dataset_ids, project_id=project_id)
-        stored = stored_wells(db, (row.well for row in rows), headers=headers)
+        stored = stored_wells(db, (row.well for row in rows), headers=headers, only=only)
     wells = [well.open(ctx.store.blobs) for well in stored]
     found = {dataset.id: (well, dataset) for well in wells for dataset in well.datasets}
     return [found[row.id] for row in rows]

@@ -62,13 +62,14 @@ class Blobs:
         with self.open(key) as file:
             yield from _chunks_of(file)
 
-    def column(self, key: str, column: int, rows: int) -> Floats:
-        """One column of a blob from `put_columns`. The array is read-only."""
-        size = rows * _SAMPLE.itemsize
-        data = self.filesystem.cat_file(
-            self.path(key), start=column * size, end=(column + 1) * size
-        )
-        return np.frombuffer(data, _SAMPLE, rows)
+    def column(self, key: str, column: int, rows: int, part: range | None = None) -> Floats:
+        """One column of a blob from `put_columns`, or some rows of it. The array is read-only."""
+        part = range(rows) if part is None else part
+        if not part:  # An S3 store has no empty range.
+            return np.empty(0)
+        start, end = ((column * rows + row) * _SAMPLE.itemsize for row in (part.start, part.stop))
+        data = self.filesystem.cat_file(self.path(key), start=start, end=end)
+        return np.frombuffer(data, _SAMPLE, len(part))
 
     def sizes(self) -> dict[str, int]:
         """The size of each blob, and of each file that a writer left unfinished, by name."""

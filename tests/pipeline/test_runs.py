@@ -21,7 +21,7 @@ def test_run_all_scores_the_curves_that_it_writes(site):
     assert made["DTC_VR"].origin["run"] == run["id"]
     trace = runs.load_trace(site.ctx, run["id"], "verify")
     assert trace.dataset_ids == (site.ids["4"],)
-    assert_array_equal(trace.predicted[:, 0], made["DTC_VR"].values)
+    assert_array_equal(trace.read(site.ctx.store.blobs, "predicted", 0), made["DTC_VR"].values)
     asked = {"step": "predict", "dataset_id": site.ids["5"]}
     sources = site.http.get(f"/runs/{run['id']}/sources", params=asked).json()
     assert [source["curve"] for source in sources] == ["DTC", "GR", "RHOB"]

@@ -85,3 +85,14 @@ def test_the_table_starts_at_a_depth_and_names_classes(ctx):
     codes = Curve("F", np.array([1, 1, np.nan, 2]), discrete=True, labels={1: "Sand"})
     table = data_table(ctx, stored(ctx, [well_of("A", codes)]).logs[0], RowChoice(depth=0.5))
     assert (table.offset, table.items) == (1, [[1, "Sand"], [2, None], [3, 2]])
+
+
+def test_a_large_field_is_drawn_from_an_even_spread_of_wells_and_says_so(ctx, monkeypatch):
+    monkeypatch.setattr("app.services.explore.samples.MOST_DATASETS", 3)
+    field = stored(ctx, [well_of(f"W{at}", density("Rhob", 2, "g/cm3")) for at in range(1, 10)])
+    chart = histogram(ctx, field.id, HistogramChoice(x="name:RHOB"))
+    assert [series.name for series in chart.series] == ["W1", "W4", "W7"]
+    assert chart.note == "150 samples, from an even spread of 3 of the 9 wells"
+    assert (
+        histogram(ctx, field.id, HistogramChoice(x="name:RHOB", search="W2")).note == "50 samples"
+    )

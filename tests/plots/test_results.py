@@ -156,8 +156,12 @@ def test_an_array_is_headlined_by_all_its_bins(app):
     made = run(app, "T2", by="array")
     trace = load_trace(app.ctx, made["id"], "verify")
     pooled = next(s for s in made["array_scores"] if s["step"] == "verify" and s["headline"])
-    r2 = r2_score(trace.measured, trace.predicted, multioutput="variance_weighted")
-    rmse = np.sqrt(np.mean((trace.predicted - trace.measured) ** 2))
+    measured, predicted = (
+        np.column_stack([trace.read(app.ctx.store.blobs, part, at) for at in range(trace.targets)])
+        for part in ("measured", "predicted")
+    )
+    r2 = r2_score(measured, predicted, multioutput="variance_weighted")
+    rmse = np.sqrt(np.mean((predicted - measured) ** 2))
     assert (pooled["metrics"]["r2"], pooled["metrics"]["rmse"]) == pytest.approx((r2, rmse), 1e-4)
     panel = get(app, f"/runs/{made['id']}/results/verify", target="T2[3]").text
     assert re.search("<strong>(.*?)</strong>", panel)[1] == f"{r2:.3f}"

@@ -125,7 +125,7 @@ def draw(design: Design, step: Step, entry: Entry, well: Well, interval: Interva
     inputs = [_track(design, bound, frame, is_input=True) for bound in binding.inputs]
     bound_answers = binding.answers if step != "predict" else []
     answers = [_track(design, bound, frame, is_input=False) for bound in bound_answers]
-    needed = answers if design.targets else []
+    needed, read = answers if design.targets else [], bound_answers + binding.inputs
     # Depth and zone are known at every row, and are no evidence that anything was logged there.
     logs = [
         t for t, v in zip(inputs, design.inputs, strict=True) if v.slot.by not in ("depth", "zone")
@@ -141,6 +141,7 @@ def draw(design: Design, step: Step, entry: Entry, well: Well, interval: Interva
         "after_zones": _count(in_interval),
         "after_filter": _count(kept),
         **dict.fromkeys(("after_missing", "used"), _count(usable)),
+        "curves": tuple({s.curve.array or s.curve.name: 0 for _, s in read if s}),
         **_losses(needed + inputs, kept),
         "unmatched_plugs": _unmatched(binding, frame, inputs, needed, kept),
     }

@@ -1,10 +1,6 @@
 """The rows behind a step's scores, kept for plots."""
 
-import io
-from dataclasses import dataclass, fields
-from typing import Self
-
-import numpy as np
+from dataclasses import dataclass
 
 from app.logs.arrays import Floats, Ints
 
@@ -30,16 +26,3 @@ class Trace:
     predicted: Floats
     p10: Floats | None = None
     p90: Floats | None = None
-
-    def to_bytes(self) -> bytes:
-        """All but `dataset_ids`, which change when a project moves to another installation."""
-        parts = {field.name: getattr(self, field.name) for field in fields(self)[1:]}
-        buffer = io.BytesIO()
-        np.savez(buffer, **{name: part for name, part in parts.items() if part is not None})
-        return buffer.getvalue()
-
-    @classmethod
-    def from_bytes(cls, content: bytes, dataset_ids: tuple[str, ...]) -> Self:
-        with np.load(io.BytesIO(content)) as stored:
-            parts = dict(stored)
-        return cls(dataset_ids, **{**parts, "zones": tuple(parts["zones"].tolist())})

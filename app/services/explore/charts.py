@@ -42,8 +42,9 @@ def histogram(ctx: Context, project_id: str, choice: HistogramChoice) -> Chart:
         values = block.columns[0]
         present = values > 0 if axis.log else ~np.isnan(values)
         names, group = _groups(block, choice.by)
+        values, group = (values, group) if present.all() else (values[present], group[present])
         for position, name in enumerate(names):
-            parts[name].append(values[present & (group == position)])
+            parts[name].append(values[group == position] if len(names) > 1 else values)
     groups = {name: np.concatenate(some) for name, some in parts.items() if any(map(len, some))}
     if not groups:
         raise Refusal(_NO_SAMPLES)
@@ -73,12 +74,13 @@ def histogram(ctx: Context, project_id: str, choice: HistogramChoice) -> Chart:
     ]
     total = sum(map(len, groups.values()))
     beyond = total - sum(int(each.sum()) for each in counts.values())
+    off_axis = f", {beyond:,} of them off the axis" if beyond else ""
     return Chart(
         title=f"Histogram of {axis.label}" + ("" if choice.by == "none" else f" by {choice.by}"),
         x=axis,
         y=Axis(label="Share of samples", unit="%", min=0),
         series=series,
-        note=f"{total:,} samples" + (f", {beyond:,} of them off the axis" if beyond else ""),
+        note=found.noted(f"{total:,} samples{off_axis}"),
     )
 
 
@@ -109,7 +111,7 @@ def cross_plot(ctx: Context, project_id: str, choice: CrossPlotChoice) -> Chart:
         x=found.axis(0),
         y=found.axis(1),
         series=[series],
-        note=thinning_note(len(x), total) or f"{total:,} samples",
+        note=found.noted(thinning_note(len(x), total) or f"{total:,} samples"),
     )
     chart.y.reverse = _runs_downward(found)
     if choice.colour != "none":

@@ -21,6 +21,7 @@ class Correlation(BaseModel):
         description="Pearson's r over the rows that have both curves, logarithmic ones as log10."
     )
     rows: list[list[int]]
+    note: str = Field(description="Says so if only some of the wells were taken.")
 
 
 def correlation(ctx: Context, project_id: str, choice: CorrelationChoice) -> Correlation:
@@ -52,4 +53,5 @@ def correlation(ctx: Context, project_id: str, choice: CorrelationChoice) -> Cor
         names=[f"log10({axis.label})" if axis.log else axis.label for axis in axes],
         coefficients=[numbers(row) for row in r.clip(-1, 1)],
         rows=count.astype(int).tolist(),
+        note=found.caveat and f"From {found.caveat}.",
     )

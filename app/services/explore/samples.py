@@ -1,11 +1,15 @@
 """The same curves across wells, in one unit and on one set of depths in each."""
 
+import math
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Annotated, NamedTuple
 
 import numpy as np
 from pydantic import BaseModel, Field
+from sqlalchemy import ColumnElement, func, or_, true
 
 from app.engine.recipe import Entry, Slot
 from app.engine.samples.alignment import Frame
@@ -20,7 +24,8 @@ from app.logs.well import Well
 from app.services.context import Context
 from app.services.loading import load_datasets
 from app.services.plots.chart import Axis
-from app.services.plots.choices import dataset_choices
+from app.services.wells import matching_wells
+from app.storage.tables.data import CurveRow, DatasetRow, ProjectRow, WellRow
 
 MOST_DATASETS = 300
 
@@ -35,7 +40,9 @@ CurveKey = Annotated[
 
 class Scope(BaseModel):
     dataset_id: list[str] = Field(
-        [], max_length=MOST_DATASETS, description=f"None is the first {MOST_DATASETS} that match."
+        [],
+        max_length=MOST_DATASETS,
+        description=f"None is all that match, or an even spread of wells with {MOST_DATASETS} or so.",
     )
     search: str = Field("", max_length=200, description="Part of a well's name.")
     zone_set: str | None = None
@@ -58,6 +65,11 @@ class Gathering:
     variables: list[Variable]
     frames: dict[Dataset, tuple[Well, list[Source | None]]]
     scope: Scope
+    caveat: str
+    """Says so if these are only some of the wells that were asked for."""
+
+    def noted(self, note: str) -> str:
+        return f"{note}, from {self.caveat}" if self.caveat else note
 
     def axis(self, position: int) -> Axis:
         variable = self.variables[position]
@@ -84,11 +96,9 @@ def gather(
 ) -> Gathering:
     """The datasets that have the first `needed` curves. Logs are taken at the depths of core."""
     slots = [_slot(key) for key in keys]
-    listed = scope.dataset_id or [
-        dataset.id for dataset in dataset_choices(ctx, project_id, [], scope.search).items
-    ]
+    listed, caveat = (scope.dataset_id, "") if scope.dataset_id else _spread(ctx, project_id, scope)
     frames: dict[Dataset, tuple[Well, list[Source | None]]] = {}
-    for well, dataset in load_datasets(ctx, project_id, listed):
+    for well, dataset in load_datasets(ctx, project_id, listed, only=_possible(slots)):
         entry = Entry(dataset_id=dataset.id)
         sources = [next(iter(resolve([], [slot], entry, well)[0].sources), None) for slot in slots]
         curves = [s for s, slot in zip(sources, slots, strict=True) if s and slot.by != "depth"]
@@ -105,12 +115,41 @@ def gather(
             raise Refusal(f"None of these wells has {lacking}. Choose other wells or curves.")
         discrete = all(curve.discrete for curve in found)
         variables.append(Variable.of(slot, found, discrete=discrete, auto_log=False))
-    return Gathering(variables, frames, scope)
+    return Gathering(variables, frames, scope, caveat)
+
+
+def _spread(ctx: Context, project_id: str, scope: Scope) -> tuple[list[str], str]:
+    """The ids of the matching wells' datasets. Of a large field, every so many wells by name."""
+    query = matching_wells(project_id, scope.search).join(DatasetRow)
+    query = query.order_by(DatasetRow.kind != "log", DatasetRow.name)
+    by_well = defaultdict(list)
+    with ctx.reading() as db:
+        db.get(ProjectRow, project_id)
+        for well_id, id in db.session.execute(query.with_only_columns(WellRow.id, DatasetRow.id)):
+            by_well[well_id].append(id)
+    wells = list(by_well.values())
+    some = wells[:: math.ceil(sum(map(len, wells)) / MOST_DATASETS) or 1]
+    caveat = f"an even spread of {len(some):,} of the {len(wells):,} wells"
+    return list(chain(*some)), caveat if len(some) < len(wells) else ""
 
 
 def _slot(key: str) -> Slot:
     by, value = key.split(":", 1)
     return Slot.model_validate({"by": by, "value": value})
+
+
+def _possible(slots: Sequence[Slot]) -> ColumnElement[bool]:
+    """The curves that these slots might take, and those that mark core as shifted."""
+    names = [slot.value for slot in slots if slot.by == "name"]
+    if not all(map(str.isascii, names)):
+        return true()  # SQLite folds the case of no other letters.
+    wanted = {slot.value.casefold() for slot in slots}
+    families = [
+        f.name for f in FAMILIES.values() if {f.name.casefold(), f.group.casefold()} & wanted
+    ]
+    named = func.lower(CurveRow.name).in_([name.lower() for name in names])
+    copied = CurveRow.origin["original"].as_string().is_not(None)
+    return or_(named, CurveRow.family.in_(families), copied)
 
 
 def _read(variable: Variable, source: Source | None, frame: Frame) -> Floats:

@@ -1,5 +1,6 @@
 """A chart, as the `<wl-chart>` element draws it."""
 
+from functools import reduce
 from typing import Literal
 
 import numpy as np
@@ -53,24 +54,34 @@ class Chart(BaseModel):
 
 def numbers(values: Floats | Ints) -> list[float | None]:
     """Values for a series: six significant digits, and None where there is no number."""
-    finite = np.isfinite(values).tolist()
-    return [
-        float(f"{value:.6g}") if known else None
-        for value, known in zip(values.tolist(), finite, strict=True)
-    ]
+    finite = np.isfinite(values)
+    known = np.where(finite, values, 0)
+    places = 5 - np.floor(np.log10(np.abs(known).clip(1e-300)))
+    # Dividing or multiplying by a whole power of ten gives the number with the shortest spelling.
+    up, down = 10 ** places.clip(0), 10 ** (-places).clip(0)
+    listed = (np.rint(known * up / down) * down / up).tolist()
+    for at in np.flatnonzero(~finite):
+        listed[at] = None
+    return list(listed)
 
 
 def thin(*columns: Floats, most: int = MOST_POINTS) -> Ints:
     """Which rows to plot: an even spread of those with no missing value, and all the extremes."""
-    rows = np.flatnonzero(np.logical_and.reduce([np.isfinite(column) for column in columns]))
+    rows = np.flatnonzero(reduce(np.logical_and, map(np.isfinite, columns)))
     if len(rows) <= most:
         return rows
-    tail = most // 200
-    kept = [np.linspace(0, len(rows) - 1, most - 2 * tail * len(columns)).astype(np.int64)]
-    for column in columns:
-        order = np.argpartition(column[rows], (tail, len(rows) - tail - 1))
-        kept += [order[:tail], order[len(rows) - tail :]]
-    return rows[np.unique(np.concatenate(kept))]
+    tail, kept = most // 200, np.zeros(len(rows), bool)
+    even = most - 2 * tail * len(columns)
+    kept[np.arange(even) * (len(rows) - 1) // max(even - 1, 1)] = True
+    for column in columns if tail else ():
+        values = column[rows] if len(rows) < len(column) else column
+        kept[_least(values, tail)] = kept[_least(-values, tail)] = True
+    return rows[kept]
+
+
+def _least(values: Floats, count: int) -> Ints:
+    # NumPy has vector code for one position to partition at, and not for two.
+    return np.array([values.argmin()]) if count == 1 else values.argpartition(count)[:count]
 
 
 def thinning_note(shown: int, total: int) -> str:

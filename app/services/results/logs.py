@@ -9,16 +9,15 @@ from app.engine.results import Role
 from app.engine.samples.alignment import nearest
 from app.engine.samples.binding import Binding
 from app.engine.samples.slots import Source
-from app.engine.scoring.trace import Trace
-from app.logs.arrays import Floats
 from app.logs.curve import Curve
 from app.logs.units import depth_scale
 from app.services.context import NotFound
 from app.services.loading import load_datasets
 from app.services.plots.log_plot import LogPlot
 from app.services.plots.panels import Panel, log_plot
-from app.services.results.step import StepView, rows_of
+from app.services.results.step import StepView
 from app.services.runs import run_spec
+from app.services.runs.traces import Part, StoredTrace
 
 
 def plot_result(view: StepView, dataset_id: str | None = None) -> LogPlot:
@@ -39,13 +38,13 @@ def plot_result(view: StepView, dataset_id: str | None = None) -> LogPlot:
     trace = view.trace if view.trace and dataset_id in view.trace.dataset_ids else None
     if trace and measured and view.run.task == "classification" and _lumps(view):
         classes = _as_curve(view, 0, measured[0].curve.name)
-        measured = [_laid(trace, trace.measured[:, 0], binding, classes)]
+        measured = [_laid(view, "measured", 0, binding, classes)]
     if trace and not results:
         results = _estimates(view, trace, binding, columns if view.run.targets else [0])
     panel.add_result(measured, results)
 
     plot = log_plot([panel], spec.recipe.intervals.of(view.step).zone_set)
-    frame, depth = binding.frame, trace.depth[rows_of(trace, dataset_id)] if trace else np.empty(0)
+    frame, depth = binding.frame, view.read("depth", 0, dataset_id) if trace else np.empty(0)
     if results and not len(depth):
         frame, curve = results[0]
         depth = frame.depth.values[~np.isnan(curve.values)]
@@ -79,18 +78,20 @@ def _written(view: StepView, dataset_id: str, targets: set[str]) -> list[Source]
     return []
 
 
-def _estimates(view: StepView, trace: Trace, binding: Binding, columns: list[int]) -> list[Source]:
+def _estimates(
+    view: StepView, trace: StoredTrace, binding: Binding, columns: list[int]
+) -> list[Source]:
     """The predictions that were scored, for Train writes no curves."""
     held_out = view.pooled is not None and view.pooled.method != "training_rows"
-    roles: dict[Role, Floats | None] = {"prediction": trace.predicted}
-    if len(columns) == 1:
-        roles |= {"p10": trace.p10, "p90": trace.p90}
+    roles: dict[Role, Part] = {"prediction": "predicted"}
+    if len(columns) == 1 and "p10" in trace.parts:
+        roles |= {"p10": "p10", "p90": "p90"}
     found = []
-    for role, values in roles.items():
-        for at in columns if values is not None else ():
+    for role, part in roles.items():
+        for at in columns:
             curve = _as_curve(view, at, "Held out" if held_out else "Fitted")
             curve = replace(curve, origin={**curve.origin, "role": role})
-            found.append(_laid(trace, np.asarray(values)[:, at], binding, curve))
+            found.append(_laid(view, part, at, binding, curve))
     return found
 
 
@@ -111,9 +112,9 @@ def _as_curve(view: StepView, at: int, name: str) -> Curve:
     )
 
 
-def _laid(trace: Trace, values: Floats, binding: Binding, curve: Curve) -> Source:
+def _laid(view: StepView, part: Part, target: int, binding: Binding, curve: Curve) -> Source:
     """The dataset's part of a column of the trace, on the depths where it was scored."""
-    rows, depth = rows_of(trace, binding.own.id), binding.frame.depth.values
+    own, depth = binding.own.id, binding.frame.depth.values
     samples = np.full(len(depth), np.nan)
-    samples[nearest(depth, trace.depth[rows])] = values[rows]
+    samples[nearest(depth, view.read("depth", 0, own))] = view.read(part, target, own)
     return Source(binding.frame, replace(curve, samples=samples))

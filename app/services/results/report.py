@@ -25,21 +25,30 @@ class Section:
     """One target in one step."""
 
     results: StepView
-    spec: runs.RunSteps
-    charts: list[Chart]
-    logs: list[LogPlot]
+    recipe: Recipe
+
+    @property
+    def kinds(self) -> tuple[ChartKind, ...]:
+        view = self.results
+        charted = view.run.task == "regression" and view.pooled and view.pooled.rows
+        return get_args(ChartKind) if charted else ()
+
+    @property
+    def logged(self) -> list[str]:
+        """The ids of the datasets whose logs are shown."""
+        return [dataset.id for dataset in self.results.datasets[:MOST_LOGS]]
+
+    def log(self, dataset_id: str) -> LogPlot:
+        return plot_result(self.results, dataset_id)
 
     def choices(self) -> list[tuple[str, str]]:
         """Each filter and each set of curves that was read, with the datasets that have it."""
         view, having = self.results, defaultdict(list)
-        filters = {entry.dataset_id: entry.filter for entry in self.spec.recipe.active(view.step)}
+        filters = {entry.dataset_id: entry.filter for entry in self.recipe.active(view.step)}
         for dataset in view.datasets:
-            binding = self.spec.binding(view.ctx.store.blobs, view.model, view.step, dataset.id)
-            read = (curve.array or curve.name for _, curve in binding.sources)
-            having["Curves", ", ".join(dict.fromkeys(read))].append(dataset.name)
-            having["Filter", in_words(filters[dataset.id] or Filter()) or "None"].append(
-                dataset.name
-            )
+            having["Curves", ", ".join(dataset.ledger.curves)].append(dataset.name)
+            rules = filters[dataset.id]
+            having["Filter", (rules and in_words(rules)) or "None"].append(dataset.name)
         return [
             (label, said if len(some) == len(view.datasets) else f"{said}: in {', '.join(some)}")
             for (label, said), some in sorted(having.items())
@@ -50,31 +59,28 @@ class Section:
 class Report:
     project: Project
     run: runs.Run
-    spec: runs.RunSteps
+    name: str
+    recipe: Recipe
     sections: list[Section]
     convergence: list[Chart]
     explanation: list[Chart]
 
-    @property
-    def recipe(self) -> Recipe:
-        return self.spec.recipe
-
 
 def report(ctx: Context, run_id: str) -> Report:
-    run, spec = runs.get_run(ctx, run_id), runs.run_spec(ctx, run_id)
+    run, recipe = runs.get_run(ctx, run_id), runs.run_recipe(ctx, run_id)
     if run.status != "succeeded":
         raise Refusal(f"Only a run that has succeeded has a report. This one is {run.status}.")
     firsts = [StepView.of(ctx, run, step, Focus()) for step in run.steps]
     sections = [
-        _section(replace(first, target=target), spec)
+        Section(replace(first, target=target), recipe)
         for first in firsts
         for target in _targets(first)
     ]
     found, why = runs.explanation(ctx, run_id), []
     if found and found.explanation:
         why = explanation_charts(found.explanation, run.targets, firsts[0].styles)
-    project = get_project(ctx, run.project_id)
-    return Report(project, run, spec, sections, convergence_charts(run.convergence), why)
+    project, name = get_project(ctx, run.project_id), runs.run_name(ctx, run_id)
+    return Report(project, run, name, recipe, sections, convergence_charts(run.convergence), why)
 
 
 def in_words(part: Filter | Rule) -> str:
@@ -95,10 +101,3 @@ def _targets(first: StepView) -> Sequence[str | None]:
     for name, variable in zip(first.targets, first.model.design.targets, strict=False):
         slots.setdefault(variable.slot, name)
     return [*slots.values()][:MOST_TARGETS] or [None]
-
-
-def _section(view: StepView, spec: runs.RunSteps) -> Section:
-    charted = view.run.task == "regression" and view.pooled and view.pooled.rows
-    charts = [view.chart(kind) for kind in get_args(ChartKind)] if charted else []
-    shown = view.datasets[:MOST_LOGS]
-    return Section(view, spec, charts, [plot_result(view, each.id) for each in shown])

@@ -13,16 +13,19 @@ from pydantic import BaseModel, Field
 from app.engine.models.model import Model
 from app.engine.recipe import Step
 from app.engine.results import Confusion, Contingency, Ledger, Score, Shift
-from app.engine.scoring.trace import Trace
+from app.engine.rows import Column
+from app.logs.arrays import Floats
 from app.logs.curve import Curve
 from app.logs.names import dataset_label
 from app.services import runs
 from app.services.context import Context, NotFound
 from app.services.models import model_in
-from app.services.plots.chart import Axis, Chart, ClassStyle
+from app.services.plots.chart import Chart, ClassStyle
 from app.services.plots.styles import Styles
-from app.services.results.comparison import Bounds, Comparison
+from app.services.results.agreement import Agreement
+from app.services.results.selection import Bounds, intervals
 from app.services.runs.reading import model_blob
+from app.services.runs.traces import Part, StoredTrace
 
 ChartKind = Literal["cross-plot", "residuals", "error-curve"]
 _BIN = re.compile(r"\[\d+\]$")
@@ -182,7 +185,7 @@ class StepView:
         return model_in(self.ctx.store.blobs, model_blob(self.ctx, self.run.id))
 
     @cached_property
-    def trace(self) -> Trace | None:
+    def trace(self) -> StoredTrace | None:
         return runs.load_trace(self.ctx, self.run.id, self.step)
 
     def matrix(self, table: Confusion | Contingency) -> Matrix:
@@ -210,30 +213,38 @@ class StepView:
     def chart(self, kind: ChartKind) -> Chart:
         if self.run.task != "regression":
             raise NotFound("Only a regression that has succeeded has this chart.")
-        found = self._comparison
+        found = self._agreement
         draw = {"cross-plot": found.cross_plot, "residuals": found.residuals}
         return draw.get(kind, found.error_curve)()
 
     def samples(self, bounds: Bounds) -> list[Samples]:
-        found = self._comparison
+        trace, at, only = self._scored, self.position, self.dataset_id
+        target = self.run.targets[at] if self.run.targets else Column(name="Clusters")
+        pair = self.read("measured", at, only), self.read("predicted", at, only)
+        kept = bounds.admit(target, *pair)
+        parts = (
+            [(only, kept)]
+            if only
+            else zip(trace.dataset_ids, np.split(kept, trace.edges[1:-1]), strict=True)
+        )
         return [
-            Samples(dataset_id=found.dataset_ids[at], rows=rows, intervals=intervals)
-            for at, (rows, intervals) in found.intervals(found.within(bounds)).items()
+            Samples(dataset_id=id, rows=rows, intervals=intervals(self.read("depth", 0, id), own))
+            for id, own in parts
+            if (rows := np.count_nonzero(own))
         ]
 
-    @cached_property
-    def _comparison(self) -> Comparison:
-        trace, axis = self.trace, Axis(label="Clusters")
+    def read(self, part: Part, target: int, dataset_id: str | None) -> Floats:
+        """Some of the scored rows."""
+        return self._scored.read(self.ctx.store.blobs, part, target, dataset_id)
+
+    @property
+    def _scored(self) -> StoredTrace:
+        trace = self.trace
         if trace is None or (self.dataset_id and self.dataset_id not in trace.dataset_ids):
             raise NotFound(f"This run's {self.step.title()} step scored no such samples.")
-        if self.run.targets:
-            column = self.run.targets[self.position]
-            axis = Axis(label=column.name, unit=column.unit, log=column.transform == "log10")
-        rows = rows_of(trace, self.dataset_id) if self.dataset_id else slice(None)
-        pair = trace.measured[rows, self.position], trace.predicted[rows, self.position]
-        return Comparison(axis, trace.dataset_ids, trace.dataset[rows], trace.depth[rows], *pair)
+        return trace
 
-
-def rows_of(trace: Trace, dataset_id: str) -> slice:
-    position = trace.dataset_ids.index(dataset_id)
-    return slice(*np.searchsorted(trace.dataset, [position, position + 1]))
+    @cached_property
+    def _agreement(self) -> Agreement:
+        at, blobs = self.position, self.ctx.store.blobs
+        return self._scored.agreement(blobs, at, self.run.targets[at], self.dataset_id)

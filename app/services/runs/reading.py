@@ -11,7 +11,6 @@ from app.engine.algorithms.base import Task
 from app.engine.recipe import Recipe, Slot, Step
 from app.engine.results import Results
 from app.engine.rows import Column
-from app.engine.scoring.trace import Trace
 from app.logs.refusal import Refusal
 from app.services.context import Conflict, Context, NotFound, Transaction
 from app.services.fields import View
@@ -20,7 +19,8 @@ from app.services.jobs.states import ACTIVE, Status
 from app.services.models import model_in
 from app.services.paging import Page, Paging
 from app.services.runs.freshness import data_digest
-from app.services.runs.steps import RunSteps, StoredTrace
+from app.services.runs.steps import RunSteps
+from app.services.runs.traces import StoredTrace
 from app.storage.tables.data import ProjectRow
 from app.storage.tables.experiments import ExperimentRow
 from app.storage.tables.runs import RunRow
@@ -134,6 +134,12 @@ def run_recipe(ctx: Context, run_id: str) -> Recipe:
         return Recipe.model_validate(_part_of(db, run_id, RunRow.spec["recipe"]))
 
 
+def run_name(ctx: Context, run_id: str) -> str:
+    """Of its experiment or model, as that was then."""
+    with ctx.reading() as db:
+        return str(_part_of(db, run_id, RunRow.spec["name"]))
+
+
 def is_outdated(ctx: Context, run_id: str, recipe: Recipe, step: Step) -> bool:
     """Whether the step would now be run differently, on edited wells or with another model."""
     then = run_recipe(ctx, run_id)
@@ -149,14 +155,11 @@ def is_outdated(ctx: Context, run_id: str, recipe: Recipe, step: Step) -> bool:
         return step != "train" and bool(row.model_id and db.session.scalar(newer.limit(1)))
 
 
-def load_trace(ctx: Context, run_id: str, step: Step) -> Trace | None:
+def load_trace(ctx: Context, run_id: str, step: Step) -> StoredTrace | None:
     """None for Predict, and for a step that scored nothing."""
     with ctx.reading() as db:
         found = (_part_of(db, run_id, RunRow.result["traces"]) or {}).get(step)
-    if found is None:
-        return None
-    stored = StoredTrace.model_validate(found)
-    return Trace.from_bytes(ctx.store.blobs.get(stored.blob), stored.dataset_ids)
+    return None if found is None else StoredTrace.model_validate(found)
 
 
 def model_blob(ctx: Context, run_id: str) -> str:

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import BaseModel, Field
+from pydantic import Field
 from sqlalchemy import select
 
 from app.engine.algorithms.base import Task
@@ -15,7 +15,6 @@ from app.engine.rows import Column
 from app.engine.samples.binding import Binding, bind
 from app.engine.samples.reports import nothing_usable
 from app.engine.samples.slots import Wells, by_dataset
-from app.engine.scoring.trace import Trace
 from app.engine.steps.curves import CurveMaker, free_names
 from app.engine.steps.training import train
 from app.engine.tuning.standing import standing_of
@@ -25,6 +24,7 @@ from app.services.jobs import Job, Work
 from app.services.loading import StoredWell
 from app.services.models import add_model, model_in
 from app.services.runs.curves import PredictPart, Staged, verify
+from app.services.runs.traces import StoredTrace
 from app.services.tuning.leaderboard import add_standing
 from app.storage.blobs import Blobs
 from app.storage.tables.data import CurveRow
@@ -32,16 +32,6 @@ from app.storage.tables.runs import RunRow
 
 _EFFORT: dict[Step, int] = {"train": 12, "verify": 1, "predict": 1}
 """Per dataset, to share out the progress bar."""
-
-
-class StoredTrace(BaseModel):
-    blob: str
-    dataset_ids: tuple[str, ...]
-    """Beside the blob, because a project gets new ids when it is imported elsewhere."""
-
-    @classmethod
-    def put(cls, blobs: Blobs, trace: Trace) -> "StoredTrace":
-        return cls(blob=blobs.put(trace.to_bytes()), dataset_ids=trace.dataset_ids)
 
 
 class StepResults(Results, frozen=True):
@@ -92,7 +82,7 @@ class RunSteps(Job, frozen=True):
             monitor = self._monitor(work, "train")
             trained = train(recipe, wells, monitor=monitor, threads=work.threads, previous=model)
             model, blob = trained.model, blobs.put(dump_model(trained.model))
-            traces["train"] = StoredTrace.put(blobs, trained.trace)
+            traces["train"] = StoredTrace.put(blobs, trained.trace, model)
             done.append(Staged(results=trained.results))
             standing = standing_of(recipe, trained.results, trained.trace)
         assert model and blob, "a run without Train is submitted with a model"
@@ -101,7 +91,7 @@ class RunSteps(Job, frozen=True):
             maker, monitor = self._maker(work, model, step, done), self._monitor(work, step)
             if step == "verify":
                 staged, trace = verify(work, maker, recipe, wells, monitor)
-                traces |= {"verify": StoredTrace.put(blobs, trace)} if trace else {}
+                traces |= {"verify": StoredTrace.put(blobs, trace, model)} if trace else {}
             else:
                 staged = self._predict_part(maker, blob).share(work, maker, monitor)
             done.append(staged)
