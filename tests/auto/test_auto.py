@@ -4,16 +4,19 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from sklearn.metrics import r2_score
 
 from app.engine.algorithms.auto import AutoClassification, AutoRegression
 from app.engine.models.model_file import dump_model, load_model
 from app.engine.recipe import Entry, Recipe, Slot
 from app.engine.rows import Column
+from app.engine.samples.slots import by_dataset
 from app.engine.steps.applying import apply_model
 from app.engine.steps.training import train
 from app.logs.refusal import Refusal
 from app.logs.synthetic import make_field
 from tests.engine.trainings import rows_of, training_for, training_of
+from tests.pipeline import making
 
 ONE_CANDIDATE = 0.001
 
@@ -52,8 +55,8 @@ def test_a_pointwise_formula_is_won_by_the_small_model_and_the_findings_say_so()
     blend, winner, *others = (dict(zip(table.header, row, strict=True)) for row in table.rows)
     assert winner["Model"] == "Quadratic in a few curves"
     assert winner["Why"] == "Chosen: least error"
-    assert winner["Weight"] > 0.75
-    assert sum(row["Weight"] for row in (winner, *others)) == pytest.approx(1)
+    assert winner["Weight (%)"] > 75
+    assert sum(row["Weight (%)"] for row in (winner, *others)) == pytest.approx(100, abs=2)
     assert blend["RMSE"] < 0.03 * porosity.std()
 
 
@@ -182,3 +185,19 @@ def test_a_saved_model_writes_the_usual_curves_in_a_well_that_lacks_an_input():
     assert rmse(curves["prediction"], true) < 0.5 * np.nanstd(true)
     assert np.isfinite(curves["prediction"]).mean() > 0.95
     assert trained.results.pooled("train")[0].method == "held_out_wells"
+
+
+def test_its_score_also_gives_the_rows_that_other_algorithms_would_score():
+    wells = making.field(3)
+    density = wells[0].datasets[0].curve("RHOB").values.copy()
+    density[:150] = np.nan
+    wells[0] = making.with_curve(wells[0], "RHOB", samples=density)
+    given = making.recipe(
+        "DTC", "GR RHOB", "1 2 3", algorithm={"kind": "auto_regression", "budget": ONE_CANDIDATE}
+    )
+    made = train(given, by_dataset(wells))
+    [pooled] = made.results.pooled("train")
+    figure = r2_score(made.trace.measured[150:], made.trace.predicted[150:])
+    assert pooled.rows == 1200
+    assert "On the 1,050 samples with every input" in pooled.explanation
+    assert pooled.explanation.endswith(f"it scores {figure:.3f}.")

@@ -7,8 +7,10 @@ import pytest
 
 from app.engine.auto.blending import blend_weights, error_products
 from app.engine.auto.candidates import plan
+from app.engine.auto.compounds import Corrected, Relative
 from app.engine.auto.features import catalogue, features_of
 from app.engine.auto.inputs import Inputs
+from app.engine.auto.learners import Boosting, Lesson, Trend
 from app.engine.auto.offsets import Offsets, Section
 from app.engine.auto.physics import SEPARATION, gauges_of, relations_in
 from app.engine.costs import cost_matrix, least_cost
@@ -132,3 +134,43 @@ def test_a_smaller_budget_gives_up_rows_and_then_candidates():
     assert len(ample.trials) == len(tight.trials) > len(tiny.trials)
     assert len(tiny.trials) + len(tiny.unaffordable) == len(ample.trials)
     assert max(ample.spent, tight.spent, tiny.spent) <= 1
+
+
+def test_a_sample_is_placed_by_the_means_and_extremes_above_and_below_it():
+    depth = np.arange(0, 1000.0)
+    log = np.where((depth >= 400) & (depth < 450), 1.0, 0.0)
+    log[[0, 999]] = np.nan
+    inputs = Inputs.of(rows_of(log[:, None], (Column(name="GR"),)))
+    inputs = inputs.model_copy(update={"usual": np.array([[0.0], [1.0]]), "logs": [0]})
+    scopes = np.array([feature.scope for feature in catalogue(inputs)])
+    features = features_of(inputs, log[:, None], depth)
+    above, below = features[:, scopes == "succession"].T
+    assert (above[470], below[470], below[320]) == pytest.approx((50 / 101, 0, 21 / 101))
+    hottest_above, hottest_below = features[:, scopes == "markers"].T[:2]
+    assert hottest_above[[100, 900]].tolist() == hottest_below[[900, 100]].tolist() == [0, 1]
+
+
+def lesson_of(x, y, zero=None):
+    columns, random = np.arange(x.shape[1]), np.random.default_rng(0)
+    group = np.zeros(len(y), int)
+    return Lesson(x.astype(np.float32), y, None, group, columns, len(columns), [], random, zero)
+
+
+def test_a_trend_reaches_rock_that_trees_alone_cannot():
+    x = np.random.default_rng(0).uniform(size=(3000, 2))
+    x = x[abs(x[:, 0] - x[:, 1]) < 0.2]
+    lesson, trees = lesson_of(x, x[:, 0] - 0.5 * x[:, 1]), Boosting(50, 4, 0.2, 1, 1)
+    unseen = np.array([[0.7, 0.3]], np.float32)
+    assert Corrected(Trend(1e-4), trees).fit(lesson).estimate(unseen) == pytest.approx(0.55, 0.01)
+    assert trees.fit(lesson).estimate(unseen) != pytest.approx(0.55, 0.1)
+
+
+def test_only_a_target_that_keeps_clear_of_zero_is_fitted_in_logarithms():
+    x = np.linspace(0, 1, 500)[:, None]
+    growth, learner = np.exp(2 * x[:, 0]), Relative(Trend(1e-9))
+    member = learner.fit(lesson_of(x, growth - 3, zero=-3))
+    assert member.estimate(x[5:-5].astype(np.float32))[:, 0] == pytest.approx(
+        growth[5:-5] - 3, abs=0.01
+    )
+    for zero in (None, -2, 0):
+        assert learner.fit(lesson_of(x, growth - 3, zero)).logarithms is None

@@ -80,6 +80,14 @@ def test_convergence_is_plotted_while_the_run_goes_on(page, server, train):
     expect(page.get_by_text("The run was cancelled")).to_be_visible()
 
 
+def test_auto_shows_what_it_tried_and_why_it_chose(page, train):
+    page.goto(f"/runs/{train('DTC', {'kind': 'auto_regression', 'budget': 0.02})}")
+    candidates = page.get_by_role("group", name="Candidates for DTC")
+    expect(candidates).to_contain_text("Chosen: least error")
+    expect(candidates).to_contain_text("Not tried: over budget")
+    assert_accessible(page)
+
+
 def test_the_downloaded_report_draws_with_no_server(page, train, tmp_path):
     page.goto(f"/runs/{train('DTC', {'kind': 'linear_regression'})}/report")
     expect(page.get_by_role("img", name="Error curve").first).to_be_visible()

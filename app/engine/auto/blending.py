@@ -6,7 +6,7 @@ from scipy.optimize import nnls
 from app.logs.arrays import Floats, Ints
 
 DRAWS = 100
-CAUTION = 2.0
+CAUTION = 4.0
 """Pulls the weights towards an even blend of the good candidates, and less so the more wells."""
 LEAST_WEIGHT = 0.06
 

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from app.engine.auto.compounds import Corrected, Relative
 from app.engine.auto.features import Feature, Scope
 from app.engine.auto.inputs import reads_the_hole
-from app.engine.auto.learners import Boosting, Dropout, ExtraTrees, FewCurves, Learner
+from app.engine.auto.learners import Boosting, Dropout, ExtraTrees, FewCurves, Learner, Trend
 from app.engine.rows import Column
 from app.logs.arrays import Ints
 
@@ -41,6 +42,8 @@ BEDS = View("Beds", _BEDS)
 ROCK = View("Beds, rock logs only", _BEDS, rock_only=True)
 ROCK_PLACED = View("Beds and depth, rock logs only", (*_BEDS, "place"), rock_only=True)
 ROCK_WELL = View("Beds and well, rock logs only", (*_BEDS, "detail", "well"), rock_only=True)
+SUCCESSION = View("Beds and succession, rock logs only", (*_BEDS, "place", "succession"), True)
+MARKERS = View("Beds and markers, rock logs only", (*SUCCESSION.scopes, "markers"), True)
 EVERYTHING = View("Everything", (*_BEDS, "detail", "well", "place", "offsets"))
 ALL_ROCK = View("Everything, rock logs only", EVERYTHING.scopes, rock_only=True)
 
@@ -59,6 +62,7 @@ class Candidate:
 
 
 _SHALLOW = Boosting(rounds=150, depth=4, rate=0.06, penalty=30, share=0.3)
+_BRIEF = Boosting(rounds=80, depth=4, rate=0.08, penalty=30, share=0.3)
 _SMALL = Dropout(hidden=(64, 32), dropped=0.1, decay=0.5, passes=12)
 _EXTRA = ExtraTrees(trees=30, leaf=5, share=0.33)
 REGRESSORS = [
@@ -70,6 +74,8 @@ REGRESSORS = [
     # For targets that are formulas. Where it leads only narrowly, it can fail on the next well.
     Candidate("Quadratic in a few curves", FewCurves(most=4), INPUTS, doubt=8),
     Candidate("Boosted trees", _SHALLOW, EVERYTHING),
+    Candidate("Network, then trees", Relative(Corrected(_SMALL, _BRIEF)), MARKERS),
+    Candidate("Trend, then trees", Relative(Corrected(Trend(0.3), _SHALLOW)), SUCCESSION),
     Candidate("Network", _SMALL, ROCK),
     Candidate("Boosted trees", _SHALLOW, BEDS),
     Candidate("Extra trees", _EXTRA, ROCK_PLACED),

@@ -64,6 +64,8 @@ class Contest:
             scaling = Scaling.fit(y[~np.isnan(y), None], (target,))
             self._centre, self._scale = scaling.offset[0], scaling.scale[0]
             y = scaling.apply(y[:, None], (target,))[:, 0]
+        plain = not self._classes and target.transform == "none"
+        self._zero = -self._centre / self._scale if plain else None
         self._y, self._fold = y[pool.drawn], folds[pool.drawn]
         self._known = ~np.isnan(self._y)
         self._folds = np.unique(folds).tolist()
@@ -146,6 +148,7 @@ class Contest:
             inputs=len(own),
             discrete=np.flatnonzero(np.isin(own, list(inputs.orders))).tolist(),
             random=random,
+            zero=self._zero,
         )
         with limited_to(1):
             return candidate.learner.fit(lesson)

@@ -10,11 +10,16 @@ from app.engine.auto.inputs import Inputs
 from app.engine.auto.physics import SEPARATION, relations_in
 from app.engine.recipe import Preparation
 from app.engine.samples.context import context_of
+from app.engine.samples.zones import HAIR
 from app.logs.arrays import Floats
 
 Singles = NDArray[np.float32]
-Scope = Literal["input", "physics", "beds", "detail", "well", "place", "offsets"]
+Scope = Literal[
+    "input", "physics", "beds", "detail", "well", "succession", "markers", "place", "offsets"
+]
 
+REACH = 100.0
+"""Metres above and below a sample that tell where in the succession it lies."""
 _LARGEST = 1e9
 """In usual ranges. It keeps squares and sums within single precision."""
 
@@ -48,13 +53,15 @@ def _features(inputs: Inputs, x: Floats, depth: Floats) -> Iterator[tuple[Featur
         if name == SEPARATION:
             logs[sources] = values
     for sources, log in logs.items():
-        for scope, values in _surroundings(log, depth):
+        for scope, values in _surroundings(log, depth, succession=inputs.succession):
             yield Feature(scope, sources), values
 
     yield Feature("place"), depth
 
 
-def _surroundings(log: Floats, depth: Floats) -> Iterator[tuple[Scope, Floats]]:
+def _surroundings(
+    log: Floats, depth: Floats, *, succession: bool
+) -> Iterator[tuple[Scope, Floats]]:
     if np.isnan(log).all():
         ranks = levels = np.full(21, np.nan)
     else:
@@ -88,3 +95,19 @@ def _surroundings(log: Floats, depth: Floats) -> Iterator[tuple[Scope, Floats]]:
     yield "well", (log - mean) / (deviation + 0.01)
     yield "well", np.interp(log, levels, ranks)
     yield "well", (log - levels[1]) / (levels[-2] - levels[1] + 0.01)
+    if succession:
+        yield from _succession(log, window(8, rolling=True)[0], depth)
+
+
+def _succession(log: Floats, smooth: Floats, depth: Floats) -> Iterator[tuple[Scope, Floats]]:
+    present, rows = ~np.isnan(log), np.arange(len(log))
+    sums, counts = (np.append(0, part.cumsum()) for part in (np.where(present, log, 0), present))
+    above = depth.searchsorted(depth - REACH - HAIR), rows + 1
+    below = rows, depth.searchsorted(depth + REACH + HAIR)
+    for first, end in (above, below):
+        count = np.where(present, counts[end] - counts[first], np.nan)
+        yield "succession", (sums[end] - sums[first]) / count
+    # Whether the well's hottest shale or tightest chalk lies above or below dates a sample.
+    for extreme in (np.fmax, np.fmin):
+        yield "markers", np.where(present, extreme.accumulate(smooth), np.nan)
+        yield "markers", np.where(present, extreme.accumulate(smooth[::-1])[::-1], np.nan)

@@ -37,6 +37,8 @@ class Inputs(BaseModel, frozen=True, extra="forbid"):
     location: tuple[int, int] | None
     """Easting and northing."""
     gauges: dict[str, Gauge]
+    succession: bool
+    """Whether the logs also place a sample in the succession, which does not help with classes."""
 
     @model_validator(mode="after")
     def _columns_exist(self) -> Self:
@@ -49,7 +51,7 @@ class Inputs(BaseModel, frozen=True, extra="forbid"):
         return self
 
     @classmethod
-    def of(cls, rows: Rows) -> Self:
+    def of(cls, rows: Rows, *, succession: bool = True) -> Self:
         columns = rows.columns
         ranges = np.array([_ranges(rows.x[span]) for span in spans(rows)])
         usual = np.nanmedian(np.where(np.isnan(ranges).all(axis=0), 0, ranges), axis=0)
@@ -72,6 +74,7 @@ class Inputs(BaseModel, frozen=True, extra="forbid"):
             strata=strata[:MAX_STRATA],
             location=None if east is None or north is None else (east, north),
             gauges=gauges_of({at: columns[at] for at in sorted(curves, key=coverage.__getitem__)}),
+            succession=succession,
         )
 
     @property

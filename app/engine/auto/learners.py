@@ -1,4 +1,4 @@
-"""The four ways in which Auto fits. Each runs on one thread, so a seed repeats exactly."""
+"""The ways in which Auto fits. Each runs on one thread, so a seed repeats exactly."""
 
 from dataclasses import dataclass
 from typing import Protocol
@@ -37,6 +37,8 @@ class Lesson:
     """The first columns of `x` are inputs as they came."""
     discrete: list[int]
     random: np.random.Generator
+    zero: float | None = None
+    """Where 0 lies among the standardised values, if the target is a plain quantity."""
 
     def seed(self) -> int:
         return int(self.random.integers(2**31))
@@ -59,7 +61,7 @@ class Boosting:
     share: float
     """Of the features, how many each split may choose from."""
 
-    def fit(self, lesson: Lesson) -> Member:
+    def fit(self, lesson: Lesson) -> TreeMember:
         import xgboost
 
         # A few hundred core plugs would be smothered by what suits thousands of log samples.
@@ -125,7 +127,7 @@ class Dropout:
     BATCH = 128
     RATE = 0.003
 
-    def fit(self, lesson: Lesson) -> Member:
+    def fit(self, lesson: Lesson) -> NetworkMember:
         encoding, random = _encoding(lesson), lesson.random
         x = np.column_stack([encoding.apply(lesson.x), np.ones(len(lesson.y), np.float32)])
         y = lesson.y == np.arange(lesson.classes)[:, None] if lesson.classes else lesson.y[None]
@@ -158,6 +160,29 @@ class Dropout:
 
     def work(self, features: int, outputs: int) -> float:
         return self.passes * (1 + 0.00015 * (features + self.hidden[1]) * self.hidden[0])
+
+
+@dataclass(frozen=True)
+class Trend:
+    """A ridge regression, which is a network without hidden layers."""
+
+    penalty: float
+
+    def fit(self, lesson: Lesson) -> NetworkMember:
+        encoding = _encoding(lesson)
+        x = encoding.apply(lesson.x).astype(np.float64)
+        mean = x.mean(axis=0)
+        slopes = _ridge(x - mean, lesson.y, self.penalty)
+        layer = np.append(slopes, lesson.y.mean() - mean @ slopes)[None]
+        return NetworkMember(
+            features=lesson.features,
+            encoding=encoding,
+            network=Network(layers=[layer], activation="identity", softmax=False),
+            answers=(lesson.y.min(), lesson.y.max()),
+        )
+
+    def work(self, features: int, outputs: int) -> float:
+        return 0.04 * features
 
 
 def _encoding(lesson: Lesson) -> Encoding:

@@ -80,12 +80,26 @@ class Encoding(BaseModel, frozen=True, extra="forbid"):
         return np.hstack([z, np.isnan(x[:, self.flagged]), x[:, self.classes] == self.values])
 
 
+class Logarithms(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
+    """Answers as standardised logarithms of their distance from `zero`."""
+
+    zero: float
+    mean: float
+    deviation: float
+
+    def restored(self, estimates: Floats) -> Floats:
+        values: Floats = np.exp((self.mean + self.deviation * estimates).clip(max=50))
+        return self.zero + values
+
+
 class _Member(BaseModel, ABC, frozen=True, extra="forbid"):
     features: Indices
     weight: FiniteFloat = Field(1.0, gt=0)
+    logarithms: Logarithms | None = None
 
     def estimate(self, features: Singles) -> Floats:
-        return self._estimate(features.take(self.features, axis=1))
+        estimates = self._estimate(features.take(self.features, axis=1))
+        return self.logarithms.restored(estimates) if self.logarithms else estimates
 
     def check(self, features: int, outputs: int) -> None:
         require(((self.features >= 0) & (self.features < features)).all(), "no such feature")
@@ -156,4 +170,21 @@ def quadratic_terms(x: Floats) -> Floats:
     return terms
 
 
-Member = Annotated[TreeMember | NetworkMember | QuadraticMember, Field(discriminator="learner")]
+class CorrectedMember(_Member, frozen=True):
+    """A smooth model, and trees that were fitted to what it left unexplained."""
+
+    learner: Literal["corrected"] = "corrected"
+    smooth: NetworkMember
+    trees: TreeMember
+
+    def _estimate(self, x: Singles) -> Floats:
+        return np.clip(self.smooth.estimate(x) + self.trees.estimate(x), *self.smooth.answers)
+
+    def _check(self, inputs: int, outputs: int) -> None:
+        self.smooth.check(inputs, outputs)
+        self.trees.check(inputs, outputs)
+
+
+Member = Annotated[
+    TreeMember | NetworkMember | QuadraticMember | CorrectedMember, Field(discriminator="learner")
+]

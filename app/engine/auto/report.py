@@ -72,14 +72,13 @@ def _candidates(target: Column, outcome: Outcome, plan: Plan, blend: Blend) -> T
         candidate, weight = plan.trials[at][0], float(outcome.weights[at])
         won = f"{winners.count(at)} of {len(folds)}"
         why = _verdict(errors[at] / max(errors.min(), 1e-30), weight, candidate.doubt)
-        rows.append(
-            [candidate.model, candidate.view.name, *scores(outcome.estimates[at]), won, weight, why]
-        )
+        named, percent = (candidate.model, candidate.view.name), round(100 * weight)
+        rows.append([*named, *scores(outcome.estimates[at]), won, percent, why])
     blended = scores(np.tensordot(outcome.weights, outcome.estimates, 1))
-    rows.insert(0, ["Blend", None, *blended, None, 1.0, "The model"])
+    rows.insert(0, ["Blend", None, *blended, None, 100, "The model"])
     blank = [None] * (len(measures) + 2)
     rows += [[c.model, c.view.name, *blank, "Not tried: over budget"] for c in plan.unaffordable]
-    header = ["Model", "Sees", *measures, "Folds won", "Weight", "Why"]
+    header = ["Model", "Sees", *measures, "Folds won", "Weight (%)", "Why"]
     return Table(title=f"Candidates for {target.label}", header=header, rows=rows, caption=_HOW)
 
 
@@ -109,6 +108,6 @@ def _inputs(rows: Rows, inputs: Inputs) -> Table:
         uses += [name for name, sources in relations if at in sources]
         uses += ["correlating wells"] * (at in (*inputs.strata, *(inputs.location or ())))
         hole = "Yes" if reads_the_hole(column) else "No"
-        lines.append([column.label, float(present[at]), ", ".join(uses), hole])
+        lines.append([column.label, round(float(present[at]), 1), ", ".join(uses), hole])
     header = ["Input", "Present (%)", "Offered as", "Follows the hole"]
     return Table(title="Inputs", header=header, rows=lines)

@@ -40,7 +40,7 @@ def search(training: Training, minutes: float, costs: Floats | None = None) -> F
     classes = len(targets[0].codes) if targets[0].codes else None
 
     monitor.progress(0, "Describing the wells")
-    inputs = Inputs.of(rows)
+    inputs = Inputs.of(rows, succession=not classes)
     features = catalogue(inputs)
     if wells >= FEWEST_OFFSET_WELLS:
         features += offset_catalogue(inputs, classes or 1)

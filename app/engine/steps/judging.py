@@ -63,6 +63,9 @@ def judge(
         }
     trace = table.take(scored).trace(predicted[scored], **limits)
     results = scorer.results(trace, [ledger.well for ledger in table.ledgers], baseline)
+    if design.whole_wells:
+        complete = ~np.isnan(table.rows.x[:, : len(design.inputs)].sum(axis=1)[scored])
+        results = _with_complete_rows(results, scorer, trace, complete)
 
     if folds:
         probe = _probe(table)
@@ -105,6 +108,27 @@ def _band(
         wells[folds.scored][some],
     )
     return band, band.half_width(Bearings(anchor, distance))
+
+
+def _with_complete_rows(results: Results, scorer: Scorer, trace: Trace, complete: Mask) -> Results:
+    """Other algorithms pass over rows that lack an input, so a user needs a score like theirs."""
+    if complete.all() or not complete.any():
+        return results
+    names, scores = [target.name for target in scorer.design.targets], list(results.scores)
+    pair = trace.measured[complete], trace.predicted[complete]
+    for at, score in enumerate(scores):
+        if score.headline and score.target:
+            target = names.index(score.target)
+            figure = scorer.metrics(target, *pair).get(score.headline)
+            rows = np.count_nonzero(~np.isnan(pair[0][:, target]))
+            if figure is not None and rows < score.rows:
+                shown = f"{figure:.1%}" if score.headline == "accuracy" else f"{figure:.3f}"
+                said = (
+                    f" On the {rows:,} samples with every input, which are all that other "
+                    f"algorithms score, it scores {shown}."
+                )
+                scores[at] = score.model_copy(update={"explanation": score.explanation + said})
+    return results.model_copy(update={"scores": scores})
 
 
 def _probe(table: SampleTable) -> Ints | Mask:

@@ -12,6 +12,8 @@ sheet.replaceSync(`
   .title { font-weight: 600; flex: 0 1 auto; }
   .note { flex: 1 1 0; padding-inline: 0.4em; color: var(--muted); }
   .title, .note { min-width: 0; overflow: hidden; white-space: nowrap; text-overflow: ellipsis; }
+  :host(wl-chart) .note { display: -webkit-box; -webkit-box-orient: vertical; -webkit-line-clamp: 2;
+    white-space: normal; line-height: 1.1; }
   button, select {
     font: inherit; color: var(--muted); background: var(--surface); cursor: pointer;
     border: 1px solid transparent; border-radius: 4px; min-width: 24px; height: max(24px, 1.9em);
