@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from app import collector
 from app.discovery import modules_of
 from app.logs.refusal import Refusal
 
@@ -24,7 +25,10 @@ def main() -> None:
     arguments = sys.argv[1:]
     if not arguments or (arguments[0].startswith("-") and arguments[0] != "--help"):
         arguments.insert(0, "serve")
+    collector.settle()
     try:
         command_line()(arguments, prog_name="wirelearn")
     except Refusal as refusal:
         sys.exit(" ".join(str(refusal).splitlines()))
+    finally:
+        collector.settle()  # Or Python's exit makes one more pass over all the libraries.

@@ -2,11 +2,16 @@
 
 import gc
 
-_OBJECTS_BETWEEN_PASSES = 100_000
+_OBJECTS_BETWEEN_PASSES = 30_000
 """The default has a page of a thousand wells spend a third of its time in passes."""
 
 
 def settle() -> None:
-    """Call it once the libraries are loaded. No later pass looks at them."""
+    """No later pass looks at what is loaded by now, so call it again after large imports."""
     gc.freeze()
     gc.set_threshold(_OBJECTS_BETWEEN_PASSES)
+
+
+def tidy() -> None:
+    """Frees what recent work left in cycles, which may be few objects but large arrays."""
+    gc.collect(1)

@@ -7,7 +7,7 @@ import time
 from benchmarks.measure import arguments
 
 SPEED = (
-    "whole_job", "field", "latency", "las", "samples", "predictors", "network", "som", "viewer",
+    "features", "field", "latency", "las", "samples", "predictors", "network", "som", "viewer",
     "load",
 )  # fmt: skip
 

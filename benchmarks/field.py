@@ -11,8 +11,9 @@ from typing import NamedTuple
 
 from app.services.context import Context
 from app.settings import Settings
-from benchmarks import sonic_job
 from benchmarks.fields import ROWS, generated_files
+from benchmarks.interfaces.api import Api, warm_server
+from benchmarks.interfaces.work import Work
 from benchmarks.measure import arguments, print_table, seconds, verdict
 from benchmarks.pages import print_page_times
 from benchmarks.samples import sample_table
@@ -55,17 +56,18 @@ def metered(server: Server, costs: dict[str, Cost], name: str) -> Iterator[None]
 def costs_of(server: Server, paths: Sequence[Path], out: Path) -> tuple[dict[str, Cost], str]:
     """Also the id of the experiment."""
     costs: dict[str, Cost] = {}
+    api = Api(server, Work(paths, out, trained=TRAINED))
     with metered(server, costs, "Import"):
-        project, datasets = sonic_job.import_files(server, paths)
+        api.import_files()
     with closing(Settings(data_dir=server.data_dir).open_store()) as store:
-        build = partial(sample_table, Context(store), project, datasets)
+        build = partial(sample_table, Context(store), api.project, api.datasets)
         costs["Sample table"] = Cost(min(seconds(build, repeats=1) for _ in range(3)))
-    experiment = sonic_job.add_experiment(server, project, datasets, TRAINED)
-    sonic_job.run_steps(server, experiment, "train")
+    experiment = api.add_experiment("sonic")
+    api.run_steps(experiment, "train")
     with metered(server, costs, "Predict"):
-        sonic_job.run_steps(server, experiment, "predict")
+        api.run_steps(experiment, "predict")
     with metered(server, costs, "Export"):
-        sonic_job.export(server, project, out)
+        api.export()
     return costs, experiment
 
 
@@ -82,7 +84,7 @@ def main() -> None:
     parser.add_argument("--rows", type=int, default=ROWS, help="in each well")
     options = parser.parse_args()
     wells = options.wells
-    with tempfile.TemporaryDirectory() as name, sonic_job.warm_server(Path(name)) as server:
+    with tempfile.TemporaryDirectory() as name, warm_server(Path(name)) as (server, _):
         paths = generated_files(Path(name, "field"), wells + wells // 10, options.rows)
         # Other wells than the thousand, since samples that are stored already cost less.
         tenth, _ = costs_of(server, paths[wells:], Path(name))

@@ -74,6 +74,7 @@ def _serve(pipe: Connection, worker_pid: int) -> None:
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.SIG_IGN)  # The worker hands the run back, then kills us.
     exit_with(worker_pid)
+    collector.settle()
     settings = Settings()
     set_up_logging(settings)
     dispatcher = Dispatcher(settings)
@@ -93,6 +94,7 @@ def _serve(pipe: Connection, worker_pid: int) -> None:
                 perform(ctx, claim, cores)
             except OperationalError as error:  # The worker finds the run unfinished.
                 log.warning("database lost", run_id=claim.run_id, error=str(error.orig))
+            collector.tidy()
 
 
 def _declare_jobs(package: str) -> None:

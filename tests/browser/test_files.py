@@ -108,6 +108,19 @@ def test_a_large_file_is_imported_as_a_run_and_a_waiting_one_can_be_cancelled(
     assert "Import large.las" in server.http.get("/jobs").text
 
 
+def test_cancelling_one_file_of_a_batch_lets_the_others_through(page, server, project, tmp_path):
+    held = []
+    page.route("**/api/v1/projects/*/imports", lambda route: held.append(route), times=1)
+    page.goto(f"/projects/{project}/wells")
+    choose(page, tmp_path, {f"{name}.las": las(well=name) for name in ("Auk", "Tern", "Wren")})
+    expect(row(page, "Wren.las")).to_contain_text("Uploading")
+    page.get_by_role("button", name="Cancel Tern.las").click()
+    expect(page.locator("file-import output")).to_have_text("2 of 3 imported, 1 cancelled")
+    expect(row(page, "Wren.las").get_by_role("link")).to_contain_text("Wren / ")
+    wells = server.http.get(f"/projects/{project}/wells").json()["items"]
+    assert [well["name"] for well in wells] == ["Auk", "Wren"]
+
+
 def test_an_export_shows_its_progress_and_can_be_cancelled(page, demo):
     page.goto(f"/projects/{demo['id']}/wells")
     page.get_by_role("button", name="Export").click()

@@ -17,7 +17,9 @@ from app.logs.dataset import Dataset
 from app.logs.names import distinct, well_key
 from app.logs.readers.formats import read_file
 from app.logs.readers.options import ReadOptions
+from app.logs.readers.source import Reading
 from app.logs.refusal import Refusal
+from app.logs.threads import in_order
 from app.logs.well import Well, Zone
 
 NAME = "experiment.json"
@@ -83,10 +85,14 @@ class FileWells:
         entries = [entry for step in STEPS for entry in experiment.active(step)]
         named = [entry.dataset_id for entry in entries]
         named += [c.dataset_id for entry in entries for c in entry.curves.values() if c.dataset_id]
+        files: dict[str, WellFile] = {}
         for file in [*experiment.files, *(WellFile(path=self._split(id)[0]) for id in named)]:
             for path in self._matching(file.path):
-                if path not in self._datasets:
-                    self._read(path, file)
+                files.setdefault(path, file)
+        for path, reading in zip(files, in_order(self._read, files.items()), strict=True):
+            self.paths[path], self._datasets[path] = folder / path, reading.datasets
+            self.notes += [f"{path}: {note}" for note in reading.notes]
+            self._zones += reading.zones
         steps: dict[str, list[Entry]] = {
             step: [*self._entries(experiment.active(step))] for step in STEPS
         }
@@ -118,14 +124,13 @@ class FileWells:
             raise Refusal(f"There is no file {self._folder / path}.")
         return [(path.parent / file.name).as_posix() for file in found]
 
-    def _read(self, path: str, file: WellFile) -> None:
-        self.paths[path] = self._folder / path
+    def _read(self, named: tuple[str, WellFile]) -> Reading:
+        """With its samples set aside, so that files that wait their turn hold no memory."""
+        path, file = named
         try:
-            reading = read_file(self.paths[path], file.options)
+            reading = read_file(self._folder / path, file.options)
         except Refusal as refusal:
             raise Refusal(f"{path}: {refusal}") from None
-        self.notes += [f"{path}: {note}" for note in reading.notes]
-        self._zones += reading.zones
         several = len(reading.datasets) > 1
         ids = distinct(f"{path}#{each.well}" if several else path for each in reading.datasets)
         facts = {_loosely(name): (name, given) for name, given in file.curves.items()}
@@ -136,7 +141,7 @@ class FileWells:
                 self._spool.keep(curve), name=name, **given.model_dump(exclude_unset=True)
             )
 
-        self._datasets[path] = [
+        datasets = [
             replace(
                 dataset,
                 id=id,
@@ -146,6 +151,7 @@ class FileWells:
             )
             for id, dataset in zip(ids, reading.datasets, strict=True)
         ]
+        return replace(reading, datasets=datasets)
 
     def _entries(self, entries: list[Entry]) -> Iterator[Entry]:
         for entry in entries:

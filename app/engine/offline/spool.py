@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from threading import Lock
 
 import numpy as np
 
@@ -14,12 +15,12 @@ class Spool:
     """Sets samples aside, so that a field read from files need not fit in memory."""
 
     def __init__(self, path: Path) -> None:
-        self._path = path
+        self._path, self._appending = path, Lock()
 
     def keep(self, curve: Curve) -> Curve:
         """The same curve, with deferred samples."""
         values = np.ascontiguousarray(curve.values, np.float64)
-        with self._path.open("ab") as file:
+        with self._appending, self._path.open("ab") as file:
             offset = file.tell()
             file.write(values.data)
         read = partial(np.fromfile, self._path, np.float64, len(values), offset=offset)

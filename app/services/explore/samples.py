@@ -42,7 +42,7 @@ class Scope(BaseModel):
     dataset_id: list[str] = Field(
         [],
         max_length=MOST_DATASETS,
-        description=f"None is all that match, or an even spread of wells with {MOST_DATASETS} or so.",
+        description="None is all that match or, of a large field, an even spread of its wells.",
     )
     search: str = Field("", max_length=200, description="Part of a well's name.")
     zone_set: str | None = None

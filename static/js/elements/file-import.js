@@ -1,8 +1,8 @@
-// The import dialog. Logs go in at once, one after another; tables wait to be looked at.
+// The import dialog. Logs go in at once, a batch after another; tables wait to be looked at.
 
 import { acceptFiles } from "../imports/dropping.js";
 import { isTable, Preview } from "../imports/preview.js";
-import { sendFile } from "../imports/sending.js";
+import { batchSize, sendFiles } from "../imports/sending.js";
 import { toast } from "../messages.js";
 import { refresh } from "../page.js";
 
@@ -22,6 +22,15 @@ const stayOnPage = (event) => event.preventDefault();
 class FileImport extends HTMLElement {
   #rows = [];
   #queue = Promise.resolve();
+  #summary = 0;
+  #reports = new Map();
+  // Of a thousand files' reports, only those that are scrolled to are fetched.
+  #sight = new IntersectionObserver((entries) => {
+    for (const { target } of entries.filter((entry) => entry.isIntersecting)) {
+      this.#sight.unobserve(target);
+      this.#reports.get(target)();
+    }
+  });
 
   connectedCallback() {
     const input = this.querySelector("[type=file]");
@@ -56,15 +65,12 @@ class FileImport extends HTMLElement {
     this.#set(row, "waiting");
     addEventListener("beforeunload", stayOnPage);
     const turn = (this.#queue = this.#queue.then(async () => {
-      try {
-        if (!row.stop.signal.aborted) await step();
-      } catch (problem) {
-        row.detail.replaceChildren(Object.assign(document.createElement("p"), { className: "notice bad", textContent: problem.message }));
-        this.#set(row, "refused");
-      }
+      // It may have been cancelled, or have gone with an earlier file's batch.
+      if (row.state === "waiting") await step().catch((problem) => this.#refuse(row, problem));
       if (turn !== this.#queue) return;
       removeEventListener("beforeunload", stayOnPage);
       refresh();
+      this.#summarise();
       if (!this.isConnected) toast(this.querySelector("output").value, this.#in("refused").length ? "warn" : "good");
     }));
   }
@@ -88,15 +94,41 @@ class FileImport extends HTMLElement {
     this.#enqueue(row, () => this.#import(row));
   }
 
-  async #import(row) {
-    const show = (label, share, { final = false } = {}) => this.#set(row, "busy", { label, share, final });
+  /** The row, and the logs that wait right behind it. */
+  #batchFrom(row) {
+    const waiting = this.#rows.slice(this.#rows.indexOf(row) + 1).filter((next) => next.state === "waiting");
+    const table = waiting.findIndex((next) => isTable(next.file));
+    const rows = row.preview ? [row] : [row, ...(table < 0 ? waiting : waiting.slice(0, table))];
+    return rows.slice(0, batchSize(rows.map((each) => each.file)));
+  }
+
+  async #import(first) {
+    const rows = this.#batchFrom(first);
+    const show = (label, share, { final = false } = {}) => rows.forEach((row) => this.#set(row, "busy", { label, share, final }));
+    const signal = AbortSignal.any(rows.map((row) => row.stop.signal));
     show("Uploading", 0);
-    const report = await sendFile(this.dataset.project, row.file, row.preview?.options ?? {}, { signal: row.stop.signal, show });
-    if (!report) return this.#set(row, "cancelled");
-    // Not awaited, so that the next file is on its way meanwhile.
-    fetch(`/imports/${report.id}/report`).then(async (answer) => (row.detail.innerHTML = await answer.text()));
+    let reports;
+    try {
+      reports = await sendFiles(this.dataset.project, rows.map((row) => row.file), first.preview?.options ?? {}, { signal, show });
+    } catch (problem) {
+      return rows.forEach((row) => this.#refuse(row, problem));
+    }
+    if (reports) return reports.forEach((report, at) => this.#report(rows[at], report));
+    // If one was cancelled here, the others go again.
+    for (const row of rows) this.#set(row, signal.aborted && !row.stop.signal.aborted ? "waiting" : "cancelled");
+    if (first.state === "waiting") await this.#import(first);
+  }
+
+  #report(row, report) {
     if (report.status === "imported") row.item.querySelector(".hint").textContent = report.message;
     this.#set(row, report.status);
+    this.#reports.set(row.item, () => fetch(`/imports/${report.id}/report`).then(async (answer) => (row.detail.innerHTML = await answer.text())));
+    this.#sight.observe(row.item);
+  }
+
+  #refuse(row, problem) {
+    row.detail.replaceChildren(Object.assign(document.createElement("p"), { className: "notice bad", textContent: problem.message }));
+    this.#set(row, "refused");
   }
 
   #cancel(row) {
@@ -114,7 +146,9 @@ class FileImport extends HTMLElement {
     bar.hidden = state !== "busy";
     if (share === null) bar.removeAttribute("value");
     else bar.value = share;
-    this.#summarise();
+    // Once for all the rows that change together.
+    const turn = ++this.#summary;
+    queueMicrotask(() => turn === this.#summary && this.#summarise());
   }
 
   #summarise() {

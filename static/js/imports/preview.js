@@ -32,7 +32,7 @@ export class Preview {
   /** Asks how the file would be read now. False if it turns out to hold no table. */
   async load() {
     const turn = ++this.#turn;
-    const body = formOf("file", await headOf(this.file), this.options);
+    const body = formOf("file", [await headOf(this.file)], this.options);
     const tables = await api("POST", `/api/v1/projects/${this.project}/imports/preview`, body).catch((problem) => problem);
     if (turn !== this.#turn) return true;
     if (tables instanceof Error) this.#refuse(tables.message);

@@ -1,28 +1,38 @@
-// Sends one file to be imported, with progress, for as long as it can still be cancelled.
+// Sends files to be imported, with progress, for as long as they can still be cancelled.
 
 import { api } from "../api.js";
 import { follow, upload } from "../uploading.js";
 
-// A file that may take a second becomes a run. Any but LAS may be packed, or hold a thousand wells.
-const isQuick = (file) => file.size < (/\.las$/i.test(file.name) ? 20e6 : 40e3);
+const QUICK_BYTES = 20e6;
+const QUICK_FILES = 25;
 
-export function formOf(field, file, options) {
+// A file that may take a second becomes a run. Any but LAS may be packed, or hold a thousand wells.
+const weightOf = (file) => file.size * (/\.las$/i.test(file.name) ? 1 : 500);
+
+/** How many of these files, from the first, go in one request. The server reads them side by side. */
+export function batchSize(files) {
+  let weight = 0;
+  const fitting = files.slice(0, QUICK_FILES).filter((file) => (weight += weightOf(file)) < QUICK_BYTES);
+  return Math.max(1, fitting.length);
+}
+
+export function formOf(field, files, options) {
   const form = new FormData();
-  form.append(field, file);
+  for (const file of files) form.append(field, file);
   form.append("options", JSON.stringify(options));
   return form;
 }
 
-/** Answers with the import's report, or null if `signal` cancelled it. */
-export async function sendFile(project, file, options, { signal, show }) {
+/** Answers with the reports of a batch, or null if `signal` cancelled it. */
+export async function sendFiles(project, files, options, { signal, show }) {
   const url = `/api/v1/projects/${project}/imports`;
-  if (isQuick(file)) {
-    const answer = await upload(url, formOf("files", file, options), signal, (share) => {
+  if (weightOf(files[0]) < QUICK_BYTES) {
+    const answer = await upload(url, formOf("files", files, options), signal, (share) => {
       if (share < 1) show("Uploading", share);
       else show("Reading", null, { final: true });
     });
-    return answer?.files[0] ?? null;
+    return answer?.files ?? null;
   }
-  const started = await upload(`${url}/jobs`, formOf("file", file, options), signal, (share) => show("Uploading", share));
-  return started && (await follow(started.run_id, signal, show)) ? api("GET", `/api/v1/imports/${started.import_id}`) : null;
+  const started = await upload(`${url}/jobs`, formOf("file", files, options), signal, (share) => show("Uploading", share));
+  return started && (await follow(started.run_id, signal, show)) ? [await api("GET", `/api/v1/imports/${started.import_id}`)] : null;
 }
