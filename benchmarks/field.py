@@ -7,8 +7,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
+from statistics import median
 from typing import NamedTuple
 
+import psutil
+
+from app import collector
 from app.services.context import Context
 from app.settings import Settings
 from benchmarks.fields import ROWS, generated_files
@@ -17,9 +21,11 @@ from benchmarks.interfaces.work import Work
 from benchmarks.measure import arguments, print_table, seconds, verdict
 from benchmarks.pages import print_page_times
 from benchmarks.samples import sample_table
-from tests.servers import Server, is_gone
+from tests.servers import Server
 
 TRAINED = 10
+TENTHS = 5
+"""The smaller field's time is the median of so many, since short runs vary most."""
 MOST_GROWTH, MOST_MEGABYTES = 12, 1000
 
 
@@ -30,21 +36,28 @@ class Cost(NamedTuple):
     together: int | None = None
 
 
+def megabytes(process: psutil.Process) -> int:
+    """Where the system tells, pages that processes share are divided among them."""
+    try:
+        memory = process.memory_full_info()
+    except psutil.NoSuchProcess:
+        return 0
+    return getattr(memory, "pss", memory.rss) // 10**6
+
+
+def processes_of(server: Server) -> list[psutil.Process]:
+    return [server.process, *server.process.children(recursive=True)]
+
+
 @contextmanager
 def metered(server: Server, costs: dict[str, Cost], name: str) -> Iterator[None]:
-    processes = [server.process, *server.process.children(recursive=True)]
+    processes = processes_of(server)
     done, held = threading.Event(), []
 
     def watch() -> None:
         while not done.is_set():
-            held.append(
-                [
-                    process.memory_info().rss // 10**6
-                    for process in processes
-                    if not is_gone(process)
-                ]
-            )
-            done.wait(0.1)
+            held.append([megabytes(process) for process in processes])
+            done.wait(0.25)
 
     threading.Thread(target=watch, daemon=True).start()
     start = time.perf_counter()
@@ -71,11 +84,11 @@ def costs_of(server: Server, paths: Sequence[Path], out: Path) -> tuple[dict[str
     return costs, experiment
 
 
-def growth(tenth: dict[str, Cost], whole: dict[str, Cost]) -> Iterator[list[object]]:
+def growth(tenths: list[dict[str, Cost]], whole: dict[str, Cost]) -> Iterator[list[object]]:
     for work, (took, peak, together) in whole.items():
-        times = took / tenth[work].seconds
-        holds = times <= MOST_GROWTH and (peak or 0) < MOST_MEGABYTES
-        yield [work, tenth[work].seconds, took, times, peak or "", together or "", verdict(holds)]
+        before = median(tenth[work].seconds for tenth in tenths)
+        holds = took / before <= MOST_GROWTH and (peak or 0) < MOST_MEGABYTES
+        yield [work, before, took, took / before, peak or "", together or "", verdict(holds)]
 
 
 def main() -> None:
@@ -83,15 +96,19 @@ def main() -> None:
     parser.add_argument("--wells", type=int, default=1000)
     parser.add_argument("--rows", type=int, default=ROWS, help="in each well")
     options = parser.parse_args()
+    collector.settle()  # As in a worker, where the sample table is built.
     wells = options.wells
     with tempfile.TemporaryDirectory() as name, warm_server(Path(name)) as (server, _):
-        paths = generated_files(Path(name, "field"), wells + wells // 10, options.rows)
-        # Other wells than the thousand, since samples that are stored already cost less.
-        tenth, _ = costs_of(server, paths[wells:], Path(name))
+        tenth, idle = wells // 10, sum(map(megabytes, processes_of(server)))
+        paths = generated_files(Path(name, "field"), wells + TENTHS * tenth, options.rows)
+        # Other wells each time, since samples that are stored already cost less.
+        starts = range(wells, len(paths), tenth)
+        tenths = [costs_of(server, paths[at : at + tenth], Path(name))[0] for at in starts]
         whole, experiment = costs_of(server, paths[:wells], Path(name))
         header = ["Work", f"{wells // 10} wells (s)", f"{wells:,} wells (s)", "Growth"]
         header += ["Largest process (MB)", "All processes (MB)", "At most 12x, and 1 GB a process"]
-        print_table(header, growth(tenth, whole))
+        print_table(header, growth(tenths, whole))
+        print(f"\nBefore any of it, all processes held {idle:,} MB.")
         print_page_times(server, experiment)
 
 

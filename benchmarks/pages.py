@@ -7,6 +7,7 @@ from itertools import count
 import httpx
 import numpy as np
 
+from benchmarks.interfaces.work import INPUTS
 from benchmarks.measure import print_table, verdict
 from tests.keeping.fields import call
 from tests.servers import Server, until
@@ -20,7 +21,8 @@ def requests(server: Server, experiment: str, fit: str) -> dict[str, Callable[[]
     saved = call(http, "GET", tabs)
     project, dataset = f"/projects/{saved['project_id']}", saved["predict"][-1]["dataset_id"]
     runs = call(http, "GET", f"{project}/runs", params={"experiment_id": experiment})
-    predicted = f"/runs/{runs['items'][0]['id']}"
+    predicted, trained = (f"/runs/{run['id']}" for run in runs["items"][:2])
+    explore, correlated = f"/api/v1{project}", "&".join(f"curve=name:{name}" for name in INPUTS)
     pages = {
         "Data Selection": f"{tabs}/data",
         "Choosing inputs": f"{tabs}/slots/inputs",
@@ -30,12 +32,30 @@ def requests(server: Server, experiment: str, fit: str) -> dict[str, Callable[[]
         "Discriminator": f"{tabs}/filters/predict/{dataset}",
         "Results": f"{predicted}/results/predict",
         "A result's log": f"/api/v1{predicted}/results/predict/log-plot",
+        "Train's results": f"{trained}/results/train",
+        "Its cross-plot": f"/api/v1{trained}/results/train/charts/cross-plot",
+        "Its worst samples": f"/api/v1{trained}/results/train/samples?worst=0.05",
+        "Report": f"{predicted}/report",
+        "A histogram's data": f"{explore}/histogram?x=name:GR",
+        "A cross-plot's data": f"{explore}/cross-plot?x=name:NPHI&y=name:RHOB&colour=name:GR",
+        "Correlations": f"{project}/explore/correlation?{correlated}",
         "Progress": f"/runs/{fit}/progress",
         "Polling a run": f"/api/v1/runs/{fit}",
         "Reading a finished run": f"/api/v1{predicted}",
         "Dataset": f"/datasets/{dataset}",
     }
-    for name in ("wells", "logs", "explore", "tools", "facies", "runs", "models", "imports"):
+    for name in (
+        "wells",
+        "logs",
+        "explore",
+        "tools",
+        "facies",
+        "runs",
+        "models",
+        "imports",
+        "export",
+        "families",
+    ):
         pages[name.title()] = f"{project}/{name}"
     revisions = count(saved["revision"])
 
@@ -56,7 +76,7 @@ def rows(server: Server, experiment: str, fit: str) -> Iterator[list[object]]:
 
 
 def print_page_times(server: Server, experiment: str) -> None:
-    """The experiment's last run is a Predict. The fit is of a copy, with the same wells."""
+    """The experiment's last runs are a Train and a Predict. The fit is of a copy, with the same wells."""
     saved = call(server.http, "GET", f"/experiments/{experiment}")
     copy = {name: saved[name] for name in ("project_id", "targets", "inputs", "train", "predict")}
     other = call(server.http, "POST", "/experiments", json=copy | {"algorithm": ENDLESS})["id"]

@@ -92,6 +92,7 @@ def prediction_lines(kind: str, training: Training, blind: Rows) -> Iterator[tup
             ours, theirs = side_by_side(
                 lambda: predictor.predict(rows),
                 lambda: estimator.predict((rows.x - scaling.offset) / scaling.scale),
+                repeats=9,
             )
         ratio = theirs / ours
         yield kind, len(rows), cores, ours, theirs, ratio, target, verdict(ratio >= target)

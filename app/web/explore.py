@@ -11,13 +11,14 @@ from pydantic import Field, FiniteFloat
 from app.http.dependencies import Ctx
 from app.logs.refusal import Refusal
 from app.services.catalogue import Offer, offers
+from app.services.context import NotFound
 from app.services.explore.correlation import MOST_CURVES, CorrelationChoice, correlation
 from app.services.explore.samples import Scope
 from app.services.explore.tables import CoverageChoice, RowChoice, coverage, data_table
 from app.services.paging import Paging
 from app.services.plots.choices import dataset_choices
 from app.services.zones import zone_sets
-from app.web.rendering import page
+from app.web.rendering import fragment, page
 
 router = APIRouter()
 
@@ -52,22 +53,16 @@ def explore_page(
     offered = [o for o in offers(ctx, project_id) if o.by in ("name", "family", "depth")]
     _fill_in(query, offered)
 
-    shown: dict[str, Any] = {"problem": None, "table": None}
+    shown: dict[str, Any] = {"table": None}
     if query.view == "coverage":
         choice = CoverageChoice(search=query.search, columns=query.columns, offset=query.offset)
         shown |= {"coverage": coverage(ctx, project_id, choice), "paging": choice}
-    elif query.view == "correlation" and len(query.curve) > 1:
-        try:
-            wanted = CorrelationChoice(**query.model_dump())
-            shown["table"] = correlation(ctx, project_id, wanted)
-        except Refusal as refusal:
-            shown["problem"] = str(refusal)
     elif query.view == "table" and datasets.items:
         first = max(datasets.items, key=lambda dataset: dataset.chosen)
         table = data_table(ctx, first.id, RowChoice(offset=query.offset, depth=query.depth))
         shown |= {"table": table, "dataset": first, "paging": Paging(offset=table.offset)}
         shown["formats"] = [_format(column) for column in zip(*table.items, strict=True)]
-    asked = query.model_dump(include={*Scope.model_fields, "x", "y", "colour", "by"})
+    asked = query.model_dump(include={*Scope.model_fields, "x", "y", "colour", "by", "curve"})
     asked = {name: value for name, value in asked.items() if value}
     return page(
         ctx,
@@ -79,9 +74,23 @@ def explore_page(
         offers=offered,
         zone_sets=list(sets),
         zones=zones,
-        source=f"/api/v1/projects/{project_id}/{query.view}?{urlencode(asked, doseq=True)}",
+        asked=urlencode(asked, doseq=True),
         **shown,
     )
+
+
+@router.get("/projects/{project_id}/explore/correlation")
+def correlation_table(
+    ctx: Ctx, project_id: str, choice: Annotated[CorrelationChoice, Query()]
+) -> HTMLResponse:
+    """Apart from its page, since it reads every sample of every curve."""
+    try:
+        table = correlation(ctx, project_id, choice)
+    except NotFound:
+        raise
+    except Refusal as refusal:
+        return fragment("explore/correlation.html", table=None, problem=str(refusal))
+    return fragment("explore/correlation.html", table=table, curves=choice.curve)
 
 
 def _format(column: Sequence[float | str | None]) -> str:

@@ -17,8 +17,11 @@ from app.logs.arrays import Floats
 Activation = Literal["relu", "tanh", "logistic", "identity"]
 Array = NDArray[np.floating[Any]]
 
-_BLOCK_SIGNALS = 65_536
-"""Values in the widest layer of one block of rows: few enough to stay in the processor's cache."""
+_BLOCK_SIGNALS = 50_000
+"""Values in the widest layer of one block of rows: few enough to stay in the processor's cache.
+
+At a power of two, a block's units would compete for the same cache lines.
+"""
 _PRODUCTS_PER_THREAD = 2**27
 """Weights times rows. Less work than this is done before another thread could help."""
 _FURTHEST = 1e12
@@ -39,7 +42,7 @@ class Perceptron:
         self.weights: Array = np.zeros(sum((a + 1) * b for a, b in pairwise(sizes)), dtype)
         self.gradient: Array = np.zeros_like(self.weights)
         self.layers, self._slopes = self.split(self.weights), self.split(self.gradient)
-        self.block = max(64, _BLOCK_SIGNALS // max(sizes))
+        self.block = max(64, _BLOCK_SIGNALS // max(sizes) // 16 * 16)
         self._buffers: dict[int, _Buffers] = {}
 
     def split(self, vector: Array) -> list[Array]:
@@ -94,7 +97,9 @@ class Perceptron:
         for start in range(0, len(x), self.block):
             columns = x[start : start + self.block].T
             block = padded[:, : columns.shape[1]]
-            columns.clip(-_FURTHEST, _FURTHEST, out=block[:-1])
+            with np.errstate(over="ignore"):
+                block[:-1] = columns
+            block.clip(-_FURTHEST, _FURTHEST, out=block)
             result[:, start : start + self.block] = self.forward(block.T)
         if self.softmax:
             result /= result.sum(axis=0)

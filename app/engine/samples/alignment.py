@@ -32,9 +32,16 @@ class Frame:
 
     def __init__(self, dataset: Dataset, tolerance: float | None = None) -> None:
         self.dataset = dataset
-        self.depth = dataset.depth.values
         self.unit = dataset.depth.unit
+        self._depth: Floats | None = None
         self._tolerance = tolerance and tolerance * depth_scale("m", self.unit)
+
+    @property
+    def depth(self) -> Floats:
+        """Read once, and only if asked for."""
+        if self._depth is None:
+            self._depth = self.dataset.depth.values
+        return self._depth
 
     def bring(self, values: Floats, source: Dataset, *, discrete: bool) -> Floats:
         """Values on `source`'s depths, on the frame's. Plugs and classes are never interpolated."""

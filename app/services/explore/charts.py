@@ -38,13 +38,12 @@ def histogram(ctx: Context, project_id: str, choice: HistogramChoice) -> Chart:
     found = gather(ctx, project_id, choice, [choice.x], needed=1)
     styles, axis = Styles.of(ctx, project_id), found.axis(0)
     parts = defaultdict(list)
-    for block in found:
+    for block in found.blocks(zoned=choice.by == "zone"):
         values = block.columns[0]
         present = values > 0 if axis.log else ~np.isnan(values)
         names, group = _groups(block, choice.by)
-        values, group = (values, group) if present.all() else (values[present], group[present])
         for position, name in enumerate(names):
-            parts[name].append(values[group == position] if len(names) > 1 else values)
+            parts[name].append(values[present & (group == position) if names[1:] else present])
     groups = {name: np.concatenate(some) for name, some in parts.items() if any(map(len, some))}
     if not groups:
         raise Refusal(_NO_SAMPLES)
@@ -92,13 +91,13 @@ def cross_plot(ctx: Context, project_id: str, choice: CrossPlotChoice) -> Chart:
     parts, total = [], 0
     # Thinned twice, so that only one dataset is ever held whole.
     rate = _MOST_POINTS / sum(dataset.rows for dataset in found.frames)
-    for block in found:
+    for block in found.blocks(zoned=choice.colour == "zone"):
         x, y = block.columns[:2]
         names, group = _groups(block, choice.colour)
         codes = np.array([groups.setdefault(name, len(groups)) for name in names], dtype=np.float64)
-        shade = block.columns[2] if by_curve else codes[group]
         rows = thin(x, y, most=max(200, round(4 * rate * len(x))))
-        parts.append(np.array([x[rows], y[rows], shade[rows]]))
+        shade = block.columns[2][rows] if by_curve else codes[group[rows]]
+        parts.append(np.array([x[rows], y[rows], shade]))
         total += int(np.count_nonzero(~np.isnan(x + y)))
     if not total:
         raise Refusal(_NO_SAMPLES)
@@ -123,7 +122,7 @@ def cross_plot(ctx: Context, project_id: str, choice: CrossPlotChoice) -> Chart:
 def _groups(block: Block, by: str) -> tuple[tuple[str, ...], Ints]:
     if by == "zone":
         return (*block.zones, "No zone"), block.zone % (len(block.zones) + 1)
-    return (block.well if by == "well" else "All",), np.zeros_like(block.zone)
+    return (block.well if by == "well" else "All",), np.broadcast_to(0, len(block.zone))
 
 
 def _colour(name: str, position: int, by: str, styles: Styles) -> str:

@@ -33,7 +33,7 @@ def correlation(ctx: Context, project_id: str, choice: CorrelationChoice) -> Cor
     # Sums are taken about a typical value, or coordinates would lose their digits.
     origin = np.full((len(axes), 1), np.nan)
     with np.errstate(all="ignore"):
-        for block in found:
+        for block in found.blocks():
             pairs = zip(axes, block.columns, strict=True)
             values = np.array([np.log10(column) if axis.log else column for axis, column in pairs])
             present = np.isfinite(values)

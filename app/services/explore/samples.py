@@ -77,10 +77,13 @@ class Gathering:
         log = family is not None and family.logarithmic and not variable.logarithms
         return Axis(label=variable.name, unit=variable.column.unit, log=log)
 
-    def __iter__(self) -> Iterator[Block]:
+    def blocks(self, *, zoned: bool = False) -> Iterator[Block]:
+        """Unless they are `zoned`, their rows may be in no zone."""
         for dataset, (well, sources) in self.frames.items():
-            frame, zones = Frame(dataset), zones_in(well, self.scope.zone_set)
-            names, zone = zone_names(zones), zone_positions(zones, frame.depth, frame.unit)
+            frame, zone = Frame(dataset), np.broadcast_to(-1, dataset.rows)
+            zones = zones_in(well, self.scope.zone_set) if zoned or self.scope.zone else []
+            if names := zone_names(zones):
+                zone = zone_positions(zones, frame.depth, frame.unit)
             if self.scope.zone and self.scope.zone not in names:
                 continue
             kept = zone == names.index(self.scope.zone) if self.scope.zone else slice(None)
@@ -154,7 +157,7 @@ def _possible(slots: Sequence[Slot]) -> ColumnElement[bool]:
 
 def _read(variable: Variable, source: Source | None, frame: Frame) -> Floats:
     if source is None:
-        return np.full(len(frame.depth), np.nan)
+        return np.full(frame.dataset.rows, np.nan)
     if variable.slot.by == "depth":
         source = Source(frame.dataset, frame.dataset.depth)
     values = variable.read(source.curve, keep_impossible=False).values
