@@ -76,7 +76,7 @@ def rows(server: Server, experiment: str, fit: str) -> Iterator[list[object]]:
 
 
 def print_page_times(server: Server, experiment: str) -> None:
-    """The experiment's last runs are a Train and a Predict. The fit is of a copy, with the same wells."""
+    """Its last runs are a Train and a Predict. The fit is of a copy, with the same wells."""
     saved = call(server.http, "GET", f"/experiments/{experiment}")
     copy = {name: saved[name] for name in ("project_id", "targets", "inputs", "train", "predict")}
     other = call(server.http, "POST", "/experiments", json=copy | {"algorithm": ENDLESS})["id"]

@@ -89,7 +89,9 @@ def test_the_table_starts_at_a_depth_and_names_classes(ctx):
 
 def test_a_large_field_is_drawn_from_an_even_spread_of_wells_and_says_so(ctx, monkeypatch):
     monkeypatch.setattr("app.services.explore.samples.MOST_DATASETS", 3)
-    field = stored(ctx, [well_of(f"W{at}", density("Rhob", 2, "g/cm3")) for at in range(1, 10)])
+    wells = [well_of(f"W{at}", density("Rhob", 2, "g/cm3")) for at in range(1, 10)]
+    field = stored(ctx, [*wells, well_of("W2a", Curve("Rare", np.arange(50.0)))])
+    assert histogram(ctx, field.id, HistogramChoice(x="name:Rare")).note == "50 samples"
     chart = histogram(ctx, field.id, HistogramChoice(x="name:RHOB"))
     assert [series.name for series in chart.series] == ["W1", "W4", "W7"]
     assert chart.note == "150 samples, from an even spread of 3 of the 9 wells"

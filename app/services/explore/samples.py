@@ -9,7 +9,7 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 from pydantic import BaseModel, Field
-from sqlalchemy import ColumnElement, func, or_, true
+from sqlalchemy import ColumnElement, func, or_, select, true
 
 from app.engine.recipe import Entry, Slot
 from app.engine.samples.alignment import Frame
@@ -99,7 +99,11 @@ def gather(
 ) -> Gathering:
     """The datasets that have the first `needed` curves. Logs are taken at the depths of core."""
     slots = [_slot(key) for key in keys]
-    listed, caveat = (scope.dataset_id, "") if scope.dataset_id else _spread(ctx, project_id, scope)
+    listed, caveat = scope.dataset_id, ""
+    if not listed:
+        listed, caveat = _spread(
+            ctx, project_id, scope.search, [s for s in slots[:needed] if s.by != "depth"]
+        )
     frames: dict[Dataset, tuple[Well, list[Source | None]]] = {}
     for well, dataset in load_datasets(ctx, project_id, listed, only=_possible(slots)):
         entry = Entry(dataset_id=dataset.id)
@@ -121,19 +125,25 @@ def gather(
     return Gathering(variables, frames, scope, caveat)
 
 
-def _spread(ctx: Context, project_id: str, scope: Scope) -> tuple[list[str], str]:
-    """The ids of the matching wells' datasets. Of a large field, every so many wells by name."""
-    query = matching_wells(project_id, scope.search).join(DatasetRow)
+def _spread(
+    ctx: Context, project_id: str, search: str, needed: Sequence[Slot]
+) -> tuple[list[str], str]:
+    """The matching wells' datasets. Of a large field, every so many wells that have the curves."""
+    query = matching_wells(project_id, search).join(DatasetRow)
     query = query.order_by(DatasetRow.kind != "log", DatasetRow.name)
+    holders = select(DatasetRow.well_id).join(CurveRow).filter_by(project_id=project_id)
     by_well = defaultdict(list)
     with ctx.reading() as db:
         db.get(ProjectRow, project_id)
-        for well_id, id in db.session.execute(query.with_only_columns(WellRow.id, DatasetRow.id)):
-            by_well[well_id].append(id)
-    wells = list(by_well.values())
-    some = wells[:: math.ceil(sum(map(len, wells)) / MOST_DATASETS) or 1]
-    caveat = f"an even spread of {len(some):,} of the {len(wells):,} wells"
-    return list(chain(*some)), caveat if len(some) < len(wells) else ""
+        rows = db.session.execute(query.with_only_columns(WellRow.id, DatasetRow.id)).all()
+        for slot in needed if len(rows) > MOST_DATASETS else ():
+            having = set(db.session.scalars(holders.where(_possible([slot]))))
+            rows = [row for row in rows if row[0] in having] or rows
+    for well_id, id in rows:
+        by_well[well_id].append(id)
+    some = [*by_well.values()][:: math.ceil(len(rows) / MOST_DATASETS) or 1]
+    caveat = f"an even spread of {len(some):,} of the {len(by_well):,} wells"
+    return list(chain(*some)), caveat if len(some) < len(by_well) else ""
 
 
 def _slot(key: str) -> Slot:
