@@ -131,7 +131,7 @@ def _spread(
     """The matching wells' datasets. Of a large field, every so many wells that have the curves."""
     query = matching_wells(project_id, search).join(DatasetRow)
     query = query.order_by(DatasetRow.kind != "log", DatasetRow.name)
-    holders = select(DatasetRow.well_id).join(CurveRow).filter_by(project_id=project_id)
+    holders = select(DatasetRow.well_id).join(CurveRow).where(CurveRow.project_id == project_id)
     by_well = defaultdict(list)
     with ctx.reading() as db:
         db.get(ProjectRow, project_id)
@@ -160,7 +160,9 @@ def _possible(slots: Sequence[Slot]) -> ColumnElement[bool]:
     families = [
         f.name for f in FAMILIES.values() if {f.name.casefold(), f.group.casefold()} & wanted
     ]
-    named = func.lower(CurveRow.name).in_([name.lower() for name in names])
+    named = func.lower(CurveRow.name, type_=CurveRow.name.type).in_(
+        [name.lower() for name in names]
+    )
     copied = CurveRow.origin["original"].as_string().is_not(None)
     return or_(named, CurveRow.family.in_(families), copied)
 

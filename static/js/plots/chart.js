@@ -10,7 +10,7 @@ export class ChartElement extends PlotElement {
   #highlighted = null;
 
   constructor() {
-    super(`<div class="fill canvas" role="img"></div>`);
+    super(`<div class="fill canvas" role="img" aria-label="Chart"></div>`);
   }
 
   async render(plot, fresh) {
