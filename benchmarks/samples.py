@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import closing
 from functools import partial
 
+from app import collector
 from app.engine.monitor import Monitor
 from app.engine.recipe import Entry, Recipe, Slot
 from app.engine.samples.slots import by_dataset
@@ -44,7 +45,7 @@ def rows(wells: int) -> Iterator[list[object]]:
             for count in (wells // 10, wells):
                 given = Context(store), field.id, field.logs[:count]
                 works = partial(curves, *given), partial(sample_table, *given)
-                read, built = side_by_side(*works, repeats=7)
+                read, built = side_by_side(*works, repeats=15)
                 yield [
                     count,
                     f"{count * ROWS:,}",
@@ -58,6 +59,7 @@ def rows(wells: int) -> Iterator[list[object]]:
 def main() -> None:
     parser = arguments(__doc__)
     parser.add_argument("--wells", type=int, default=100)
+    collector.settle()  # As in a worker.
     header = ["Wells", "Rows", "Reading (s)", "Sample table (s)", "Ratio", "Under 2"]
     print_table(header, rows(parser.parse_args().wells))
 

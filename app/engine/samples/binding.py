@@ -33,10 +33,15 @@ class Binding:
         return [source for _, source in self.answers + self.inputs if source]
 
 
-def bind(design: Design, step: Step, entry: Entry, well: Well) -> Binding:
-    """Reads no samples. Train and Verify work on the target's depths, Predict on the dataset's."""
+def bind(
+    design: Design, step: Step, entry: Entry, well: Well, found: Sequence[Supply] = ()
+) -> Binding:
+    """Reads no samples. Train and Verify work on the target's depths, Predict on the dataset's.
+
+    `found` is the supply of the design's slots, if they have been resolved already.
+    """
     own = dataset_of(well, entry.dataset_id)
-    found = resolve(slots_of(design.answers), slots_of(design.inputs), entry, well)
+    found = found or resolve(slots_of(design.answers), slots_of(design.inputs), entry, well)
     inputs = [supply for supply in found if not supply.is_target]
     answers = [supply for supply in found if supply.is_target]
     _require(inputs, every=not design.whole_wells)

@@ -31,16 +31,13 @@ class Design(BaseModel, frozen=True, extra="forbid"):
     @classmethod
     def of(cls, recipe: Recipe, entries: Sequence[Entry], wells: Wells) -> Self:
         """From the curves that these datasets supply. The recipe need not have its algorithm."""
-        check_slots(recipe)
-        algorithm = recipe.algorithm
-        clustering = algorithm is not None and algorithm.task == "clustering"
-        targets = (recipe.targets[:1] or [FACIES]) if clustering else recipe.targets
-        resolved = [
-            resolve(targets, recipe.inputs, entry, wells[entry.dataset_id]) for entry in entries
-        ]
-        by_slot = list(zip(*resolved, strict=True))
-        answers, inputs = by_slot[: len(targets)], by_slot[len(targets) :]
-        if clustering:
+        return cls.supplied_by(recipe, supplies_of(recipe, entries, wells))
+
+    @classmethod
+    def supplied_by(cls, recipe: Recipe, resolved: Sequence[Sequence[Supply]]) -> Self:
+        algorithm, by_slot = recipe.algorithm, list(zip(*resolved, strict=True))
+        answers, inputs = by_slot[: -len(recipe.inputs)], by_slot[-len(recipe.inputs) :]
+        if _clusters(recipe):
             answers = [offers for offers in answers if _discrete(offers)]
         task = algorithm.task if algorithm else _likely_task(answers)
         auto_log = not (algorithm and algorithm.takes_plain_values)
@@ -93,6 +90,17 @@ class Design(BaseModel, frozen=True, extra="forbid"):
 
         answers = updated(self.targets, targets) or self.answers
         return self.model_copy(update={"inputs": updated(self.inputs, inputs), "answers": answers})
+
+
+def supplies_of(recipe: Recipe, entries: Sequence[Entry], wells: Wells) -> list[list[Supply]]:
+    """What each entry's well offers each slot, targets first."""
+    check_slots(recipe)
+    targets = (recipe.targets[:1] or [FACIES]) if _clusters(recipe) else recipe.targets
+    return [resolve(targets, recipe.inputs, entry, wells[entry.dataset_id]) for entry in entries]
+
+
+def _clusters(recipe: Recipe) -> bool:
+    return recipe.algorithm is not None and recipe.algorithm.task == "clustering"
 
 
 def slots_of(variables: Iterable[Variable]) -> list[Slot]:

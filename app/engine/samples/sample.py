@@ -16,7 +16,7 @@ from app.engine.samples.binding import Binding, Bound, bind
 from app.engine.samples.context import context_names, context_of
 from app.engine.samples.design import Design
 from app.engine.samples.discriminator import kept_by
-from app.engine.samples.slots import dataset_of
+from app.engine.samples.slots import Supply, dataset_of
 from app.engine.samples.variable import Variable
 from app.engine.samples.zones import LeftOut, within, zone_names, zone_positions, zones_in
 from app.logs.arrays import Floats, Mask
@@ -112,9 +112,16 @@ def _ledger(step: Step, well: Well, own: Dataset, **counts: Any) -> Ledger:
     return Ledger(step=step, dataset_id=own.id, well=well.name, dataset=own.name, **counts)
 
 
-def draw(design: Design, step: Step, entry: Entry, well: Well, interval: Interval) -> Sample:
+def draw(
+    design: Design,
+    step: Step,
+    entry: Entry,
+    well: Well,
+    interval: Interval,
+    found: Sequence[Supply] = (),
+) -> Sample:
     """Reads one dataset. Predict reads no answers."""
-    binding, preparation = bind(design, step, entry, well), design.preparation
+    binding, preparation = bind(design, step, entry, well, found), design.preparation
     tolerance = preparation.tolerance and preparation.tolerance * depth_scale(
         preparation.depth_unit
     )

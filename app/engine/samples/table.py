@@ -14,7 +14,7 @@ from app.engine.samples.binding import repeats
 from app.engine.samples.design import Design
 from app.engine.samples.reports import left_out, nothing_usable, remarks
 from app.engine.samples.sample import Sample, blank_ledger, draw, fill
-from app.engine.samples.slots import Wells
+from app.engine.samples.slots import Supply, Wells
 from app.engine.samples.twins import marks_of, originals
 from app.engine.samples.zones import LeftOut, lay_zones, zones_in
 from app.engine.scoring.trace import Trace
@@ -173,8 +173,12 @@ def build_table(
     wells: Wells,
     interval: Interval,
     monitor: Monitor,
+    resolved: Sequence[Sequence[Supply]] = (),
 ) -> tuple[SampleTable, Results]:
-    """The training rows, and a report on the datasets that gave none."""
+    """The training rows, and a report on the datasets that gave none.
+
+    `resolved` spares finding each entry's curves a second time.
+    """
     writer, reports = TableWriter(design, entries, wells), []
     repeated = repeats(design, "train", entries, wells)
     for at, entry in enumerate(entries):
@@ -185,7 +189,7 @@ def build_table(
             continue
         sample = None
         try:
-            sample = draw(design, "train", entry, well, interval)
+            sample = draw(design, "train", entry, well, interval, resolved[at] if resolved else ())
             writer.add(sample.checked(), sample.usable)
             if said := remarks(sample):
                 reports.append(Results(warnings=said))

@@ -12,7 +12,7 @@ from app.engine.models.model import Model, TrainedWell
 from app.engine.monitor import Monitor
 from app.engine.recipe import Recipe
 from app.engine.results import Results
-from app.engine.samples.design import Design, check_complete
+from app.engine.samples.design import Design, check_complete, supplies_of
 from app.engine.samples.sample import draw
 from app.engine.samples.slots import Wells
 from app.engine.samples.table import SampleTable, TableWriter, build_table
@@ -38,8 +38,11 @@ def training_table(recipe: Recipe, wells: Wells, monitor: Monitor) -> tuple[Samp
     """The rows that the recipe trains on, and a report on every dataset."""
     check_complete(recipe)
     entries = recipe.active("train")
-    design = Design.of(recipe, entries, wells)
-    table, report = build_table(design, entries, wells, recipe.intervals.train, monitor)
+    resolved = supplies_of(recipe, entries, wells)
+    design = Design.supplied_by(recipe, resolved)
+    # Clustering may have dropped its facies slot, which frees that curve for an input.
+    resolved = resolved if design.answers else []
+    table, report = build_table(design, entries, wells, recipe.intervals.train, monitor, resolved)
     table = table.sampled(recipe.preparation.max_rows, recipe.seed)
     order = {entry.dataset_id: at for at, entry in enumerate(entries)}
     ledgers = sorted(table.ledgers + report.ledgers, key=lambda ledger: order[ledger.dataset_id])

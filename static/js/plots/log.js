@@ -13,7 +13,7 @@ const WIDEST_IMAGE = 16000;
 
 const STAGE = `
   <canvas class="fill body"></canvas><canvas class="fill headers"></canvas>
-  <div class="fill scroller" tabindex="0" role="application"><div class="spacer">&nbsp;</div></div>
+  <div class="fill scroller" tabindex="0" role="application" aria-label="Log plot"><div class="spacer">&nbsp;</div></div>
   <span class="spoken" aria-live="polite"></span>`;
 const TOOLS = `
   <button type="button" class="next" title="Zoom to the next highlighted interval (N)" hidden>Next</button>

@@ -5,7 +5,7 @@ import { PlotElement } from "../plots/plot-element.js";
 /** A subclass has `paint(context, width, height)`. */
 export class CanvasPlot extends PlotElement {
   constructor() {
-    super(`<canvas class="fill" role="img"></canvas><span class="spoken" aria-live="polite"></span>`);
+    super(`<canvas class="fill" role="img" aria-label="Plot"></canvas><span class="spoken" aria-live="polite"></span>`);
     this.canvas = this.$("canvas");
     this.canvas.style.cssText = "width: 100%; height: 100%; touch-action: none";
   }
