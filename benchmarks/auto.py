@@ -52,7 +52,8 @@ def plain_xgboost(training: Training, x: np.ndarray) -> np.ndarray:
 
 def error(training: Training, test: SampleTable, predicted: np.ndarray) -> float:
     """RMSE, or the share of rows in the wrong class."""
-    true, predicted = test.y[test.usable, 0], predicted[test.usable]
+    scored = test.usable & ~np.isnan(test.y[:, 0])
+    true, predicted = test.y[scored, 0], predicted[scored]
     if codes := training.targets[0].codes:
         return float(np.mean(np.array(codes)[predicted] != true))
     return float(np.sqrt(np.mean((predicted - true) ** 2)))

@@ -27,6 +27,8 @@ class Question:
     """How many wells to train on."""
     withheld: str | None = None
     """An input that the test wells lack."""
+    companion: str | None = None
+    """A second target. Half of the training wells have only this one."""
 
 
 def _without(name: str) -> tuple[str, ...]:
@@ -43,6 +45,7 @@ QUESTIONS = (
     Question("Archie's saturation", "SW", LOGS, (3, 10)),
     Question("Lithology", LITHOLOGY, (*LOGS, "DTC"), (3, 10, 30)),
     Question("Lithology, with strata and location", LITHOLOGY, (*LOGS, "DTC", *PLACE), (10, 90)),
+    Question("DTS in half the wells, beside DTC", "DTS", LOGS, (6, 10), companion="DTC"),
 )
 
 
@@ -55,7 +58,8 @@ class Task:
     def recipe(self, seed: int) -> Recipe:
         question = self.question
         task = "classification" if question.target == LITHOLOGY else "regression"
-        return recipe_of([question.target], question.inputs, self.train, seed, kind=f"auto_{task}")
+        targets = [question.target, *filter(None, [question.companion])]
+        return recipe_of(targets, question.inputs, self.train, seed, kind=f"auto_{task}")
 
 
 def recipe_of(
@@ -95,7 +99,10 @@ def tasks(data: Path, seed: int, draws: int) -> Iterator[Task]:
                 distance = np.linalg.norm(places - random.choice(places), axis=1)
                 near = random.permutation(np.argsort(distance)[: size + max(4, size // 2)])
                 test = [_lacking(able[at], question.withheld) for at in near[size:]]
-                yield Task(question, [able[at] for at in near[:size]], test)
+                train = [able[at] for at in near[:size]]
+                if question.companion:
+                    train[::2] = [_lacking(each, question.target) for each in train[::2]]
+                yield Task(question, train, test)
 
 
 def _values(dataset: Dataset, name: str) -> np.ndarray:

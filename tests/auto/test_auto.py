@@ -90,6 +90,21 @@ def test_a_wells_own_answers_never_reach_the_models_that_are_judged_on_it():
     assert not np.array_equal(before[~own], after[~own])
 
 
+def test_a_wells_other_target_never_reaches_the_models_that_are_judged_on_it():
+    training = in_folds(training_for("regression", 2400, wells=4))
+    first, well = training.y[:, 0], training.rows.well
+    y = np.column_stack([np.where(well < 2, first, np.nan), 2 * first])
+    targets = (*training.targets, Column(name="Other"))
+    auto = AutoRegression(budget=ONE_CANDIDATE)
+
+    def held_out(changed_well):
+        changed = y * np.where((well == changed_well)[:, None], [1, 1.05], 1)
+        return auto.fit(replace(training, y=changed, targets=targets)).held_out.values[well == 0, 0]
+
+    np.testing.assert_array_equal(held_out(None), held_out(0))
+    assert not np.array_equal(held_out(None), held_out(3))
+
+
 def test_offset_wells_tell_what_a_stratum_holds_nearby():
     def field(easts):
         east, zone = np.repeat(easts, 80), np.tile(np.arange(8).repeat(10), len(easts))

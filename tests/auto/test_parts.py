@@ -11,6 +11,7 @@ from app.engine.auto.compounds import Corrected, Relative
 from app.engine.auto.features import catalogue, features_of
 from app.engine.auto.inputs import Inputs
 from app.engine.auto.learners import Boosting, Lesson, Trend
+from app.engine.auto.lending import with_lent
 from app.engine.auto.offsets import Offsets, Section
 from app.engine.auto.physics import SEPARATION, gauges_of, relations_in
 from app.engine.costs import cost_matrix, least_cost
@@ -174,3 +175,15 @@ def test_only_a_target_that_keeps_clear_of_zero_is_fitted_in_logarithms():
     )
     for zero in (None, -2, 0):
         assert learner.fit(lesson_of(x, growth - 3, zero)).logarithms is None
+
+
+def test_a_related_target_fills_gaps_and_an_unrelated_one_does_not():
+    random = np.random.default_rng(0)
+    compressional, noise = np.linspace(60, 140, 2000), random.normal(size=(2000, 2))
+    shear = 1.8 * compressional
+    logged = np.where((np.arange(2000) % 2 == 0) & (compressional < 120), shear, np.nan)
+    features = noise[:, :1].astype(np.float32)
+    filled = with_lent(logged, np.column_stack([noise[:, 1], compressional]), features, 0, random)
+    assert filled[1:1400] == pytest.approx(shear[1:1400], rel=0.02)
+    assert filled.max() == pytest.approx(np.nanmax(logged))
+    assert with_lent(logged, noise[:, 1:], features, 0, random) is logged

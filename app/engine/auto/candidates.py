@@ -38,6 +38,7 @@ class View(NamedTuple):
 _BEDS: tuple[Scope, ...] = ("input", "physics", "beds")
 INPUTS = View("Inputs alone", ("input",))
 SAMPLES = View("Inputs and physics", ("input", "physics"))
+ROCK_SAMPLES = View("Inputs and physics, rock logs only", SAMPLES.scopes, rock_only=True)
 BEDS = View("Beds", _BEDS)
 ROCK = View("Beds, rock logs only", _BEDS, rock_only=True)
 ROCK_PLACED = View("Beds and depth, rock logs only", (*_BEDS, "place"), rock_only=True)

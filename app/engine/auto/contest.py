@@ -6,10 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from app.engine.auto.blending import blend_weights, error_products
-from app.engine.auto.candidates import REPEATS, Plan
+from app.engine.auto.candidates import REPEATS, ROCK_SAMPLES, Plan
 from app.engine.auto.ensemble import Ensemble
 from app.engine.auto.features import Feature, Singles
 from app.engine.auto.learners import Lesson
+from app.engine.auto.lending import with_lent
 from app.engine.auto.members import Member
 from app.engine.auto.offsets import Offsets
 from app.engine.auto.pool import Pool
@@ -45,12 +46,16 @@ class Outcome:
 
 
 class Contest:
-    """`y` and `folds` cover all training rows. At least two folds hold answers."""
+    """`y` and `folds` cover all training rows, and at least two folds hold answers.
+
+    `others` are the other targets, on the pool's rows.
+    """
 
     def __init__(
         self,
         pool: Pool,
         y: Floats,
+        others: Floats,
         target: Column,
         folds: Ints,
         features: list[Feature],
@@ -81,6 +86,16 @@ class Contest:
             return pool.correlated(np.where(folds == without, np.nan, y), self._classes)
 
         self._offsets = {fold: correlated(fold) for fold in (*self._folds, EVERY_FOLD)}
+        rock = pool.features[:, ROCK_SAMPLES.columns(features, pool.rows.columns)]
+
+        def taught(without: int) -> Floats:
+            hidden = self._fold == without
+            seen = np.where(hidden[:, None], np.nan, others)
+            own = np.where(hidden, np.nan, self._y)
+            with limited_to(1):
+                return with_lent(own, seen, rock, self._zero, self._random(without + 1))
+
+        self._taught = {fold: taught(fold) for fold in self._offsets}
 
     def run(self, threads: int, monitor: Monitor) -> Outcome:
         trials = range(len(self._plan.trials))
@@ -131,8 +146,8 @@ class Contest:
     def _fit(self, entry: Entry) -> Member:
         candidate, columns = self._plan.trials[entry.trial]
         inputs, random = self._pool.inputs, self._random(entry.without + 1, entry.repeat)
-        rows = random.permutation(np.flatnonzero(self._known & (self._fold != entry.without)))
-        rows = rows[: self._plan.rows]
+        y = self._taught[entry.without]
+        rows = random.permutation(np.flatnonzero(~np.isnan(y)))[: self._plan.rows]
         own = columns[columns < inputs.count]
         repeated = int(WITHHELD * len(rows)) * (len(own) > 1)
         rows = np.append(rows, rows[:repeated])
@@ -141,7 +156,7 @@ class Contest:
             x[-repeated:][self._needs[:, columns][random.choice(own, repeated)]] = np.nan
         lesson = Lesson(
             x=x,
-            y=self._y[rows],
+            y=y[rows],
             classes=self._classes,
             group=self._group[rows],
             features=columns,

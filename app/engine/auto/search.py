@@ -62,8 +62,8 @@ def search(training: Training, minutes: float, costs: Floats | None = None) -> F
         pool = Pool.of(inputs, rows, np.unique(np.concatenate(draws)), training.threads)
         outcomes, edges = [], np.linspace(0.05, 0.85, len(targets) + 1)
         for at, target in enumerate(targets):
-            y = training.y[:, at]
-            contest = Contest(pool, y, target, folds[at], features, planned, training.seed)
+            y, others = training.y[:, at], np.delete(training.y[pool.drawn], at, axis=1)
+            contest = Contest(pool, y, others, target, folds[at], features, planned, training.seed)
             outcomes.append(contest.run(training.threads, monitor.part(*edges[at : at + 2])))
         finals = [outcome.final for outcome in outcomes]
         blend = Blend(inputs=inputs, ensembles=finals, width=classes or 1, costs=costs)
