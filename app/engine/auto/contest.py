@@ -86,6 +86,7 @@ class Contest:
             return pool.correlated(np.where(folds == without, np.nan, y), self._classes)
 
         self._offsets = {fold: correlated(fold) for fold in (*self._folds, EVERY_FOLD)}
+        others = others[:, ~np.isnan(others[~self._known]).all(axis=0)]
         rock = pool.features[:, ROCK_SAMPLES.columns(features, pool.rows.columns)]
 
         def taught(without: int) -> Floats:

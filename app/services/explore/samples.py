@@ -78,7 +78,7 @@ class Gathering:
         return Axis(label=variable.name, unit=variable.column.unit, log=log)
 
     def blocks(self, *, zoned: bool = False) -> Iterator[Block]:
-        """Unless they are `zoned`, their rows may be in no zone."""
+        """Zones are laid only if asked for, or if the scope keeps one."""
         for dataset, (well, sources) in self.frames.items():
             frame, zone = Frame(dataset), np.broadcast_to(-1, dataset.rows)
             zones = zones_in(well, self.scope.zone_set) if zoned or self.scope.zone else []

@@ -222,14 +222,10 @@ class StepView:
         target = self.run.targets[at] if self.run.targets else Column(name="Clusters")
         pair = self.read("measured", at, only), self.read("predicted", at, only)
         kept = bounds.admit(target, *pair)
-        parts = (
-            [(only, kept)]
-            if only
-            else zip(trace.dataset_ids, np.split(kept, trace.edges[1:-1]), strict=True)
-        )
+        ids, cuts = ([only], []) if only else (list(trace.dataset_ids), trace.edges[1:-1])
         return [
             Samples(dataset_id=id, rows=rows, intervals=intervals(self.read("depth", 0, id), own))
-            for id, own in parts
+            for id, own in zip(ids, np.split(kept, cuts), strict=True)
             if (rows := np.count_nonzero(own))
         ]
 
