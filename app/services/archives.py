@@ -29,11 +29,11 @@ def export_project(ctx: Context, project_id: str) -> tuple[str, Iterator[bytes]]
 def import_project(ctx: Context, file: IO[bytes]) -> Project:
     """Adds a copy of an archived project, which the user owns. Every row gets a new id."""
     with opened(file, "project") as archive:
-        name = _project_in(archive)["name"]
+        name, renewed = _project_in(archive)["name"], _new_ids(archive)
         archive.copy_blobs(ctx.store.blobs)
         with refusing_bad_rows(), ctx.writing() as db:
             project_id = add_project(db, name).id
-            _fill(db.session, project_id, archive)
+            _fill(db.session, project_id, archive, renewed)
     return get_project(ctx, project_id)
 
 
@@ -60,11 +60,12 @@ class OpenArchive(Job, frozen=True):
     def execute(self, work: Work) -> None:
         blobs = work.store.blobs
         with blobs.open(self.blob) as file, opened(file, "project") as archive:
+            renewed = _new_ids(archive)
             archive.copy_blobs(blobs, work.monitor.part(0, 0.9, "Copying the samples").progress)
             with refusing_bad_rows(), work.ctx.writing() as db:
                 if db.session.scalar(select(WellRow.id).filter_by(project_id=work.project_id)):
                     raise Refusal("Wells were added to the project before its archive was open.")
-                _fill(db.session, work.project_id, archive)
+                _fill(db.session, work.project_id, archive, renewed)
                 # Named in the spec, the archive would be kept for as long as the run.
                 states.change(db.session, RunRow.id == work.run_id, spec={"kind": self.kind})
                 work.finish(db)
@@ -77,13 +78,17 @@ def _project_in(archive: Archive) -> dict[str, Any]:
     return projects[0]
 
 
-def _fill(session: Session, project_id: str, archive: Archive) -> None:
+def _new_ids(archive: Archive) -> dict[str, str]:
+    """For the project's parts. It reads every row, so call it before other writers must wait."""
+    return {row["id"]: new_id() for table in archive.tables[1:] for row in archive.rows(table)}
+
+
+def _fill(session: Session, project_id: str, archive: Archive, renewed: dict[str, str]) -> None:
     """Makes an empty project a copy of the archived one."""
-    project, tables = _project_in(archive), archive.tables[1:]
-    renewed = {row["id"]: new_id() for table in tables for row in archive.rows(table)}
-    renewed[project.pop("id")] = project_id
+    project = _project_in(archive)
+    renewed = renewed | {project.pop("id"): project_id}
     session.execute(update(ProjectRow).filter_by(id=project_id).values(project))
-    for table in tables:
+    for table in archive.tables[1:]:
         rows = _copies(archive, table, renewed)
         insert_rows(session, table, map(_ended, rows) if table is RunRow.__table__ else rows)
 

@@ -108,7 +108,9 @@ class Archive:
                     raise damaged(f"a blob of one of its {table.name} is missing")
                 yield row
 
-    def copy_blobs(self, blobs: Blobs, progress: Callable[[float], object] = float) -> None:
+    def copy_blobs(
+        self, blobs: Blobs, progress: Callable[[float], object] = lambda share: None
+    ) -> None:
         for copied, key in enumerate(sorted(self.keys), 1):
             with self._members.open(f"blobs/{key}") as member:
                 if blobs.put_file(member) != key:

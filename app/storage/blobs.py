@@ -37,16 +37,10 @@ class Blobs:
         return bool(self.filesystem.isfile(self.path(key)))
 
     def put(self, *chunks: bytes | memoryview) -> str:
-        digest = hashlib.sha256()
-        for chunk in chunks:
-            digest.update(chunk)
-        return self._write(digest.hexdigest(), chunks)
+        return self._write(_key_of(chunks), chunks)
 
     def put_file(self, file: IO[bytes]) -> str:
-        digest = hashlib.sha256()
-        for chunk in _chunks_of(file):
-            digest.update(chunk)
-        return self._write(digest.hexdigest(), _chunks_of(file))
+        return self._write(_key_of(_chunks_of(file)), _chunks_of(file))
 
     def put_columns(self, columns: Sequence[Floats]) -> str:
         """Stores columns of one length end to end, so that each is read with one ranged request."""
@@ -118,6 +112,13 @@ class Blobs:
                     upload.write(memoryview(chunk).cast("B"))
             upload.commit()
         return key
+
+
+def _key_of(chunks: Iterable[bytes | memoryview]) -> str:
+    digest = hashlib.sha256()
+    for chunk in chunks:
+        digest.update(chunk)
+    return digest.hexdigest()
 
 
 def _chunks_of(file: IO[bytes]) -> Iterator[bytes]:

@@ -90,6 +90,15 @@ def test_every_kind_of_run_has_a_panel_logs_and_a_report(app, targets, more):
         assert "Where the rows went" in get(app, f"/runs/{made['id']}/results/{step}").text
         assert len(tracks(results(app, made, step, "log-plot"))) >= 3
     assert get(app, f"/runs/{made['id']}/report").text.count("<wl-log") >= 4
+    downloaded = get(app, f"/api/v1/runs/{made['id']}/report").text
+    assert downloaded.count("<wl-log printed plot=") >= 4
+
+
+def test_the_report_names_the_curves_that_each_step_read(app):
+    page = get(app, f"/runs/{run(app, 'DTC')['id']}/report").text
+    train, verify, predict = re.findall("<dt>Curves</dt><dd>(.*?)</dd>", page)
+    assert predict.startswith("GR, ")
+    assert train == verify == f"DTC, {predict}"
 
 
 def test_the_cross_plot_holds_the_rows_that_were_scored(app):

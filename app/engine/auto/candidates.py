@@ -63,7 +63,7 @@ class Candidate:
 
 
 _SHALLOW = Boosting(rounds=150, depth=4, rate=0.06, penalty=30, share=0.3)
-_BRIEF = Boosting(rounds=80, depth=4, rate=0.08, penalty=30, share=0.3)
+BRIEF = Boosting(rounds=80, depth=4, rate=0.08, penalty=30, share=0.3)
 _SMALL = Dropout(hidden=(64, 32), dropped=0.1, decay=0.5, passes=12)
 _EXTRA = ExtraTrees(trees=30, leaf=5, share=0.33)
 REGRESSORS = [
@@ -75,7 +75,7 @@ REGRESSORS = [
     # For targets that are formulas. Where it leads only narrowly, it can fail on the next well.
     Candidate("Quadratic in a few curves", FewCurves(most=4), INPUTS, doubt=8),
     Candidate("Boosted trees", _SHALLOW, EVERYTHING),
-    Candidate("Network, then trees", Relative(Corrected(_SMALL, _BRIEF)), MARKERS),
+    Candidate("Network, then trees", Relative(Corrected(_SMALL, BRIEF)), MARKERS),
     Candidate("Trend, then trees", Relative(Corrected(Trend(0.3), _SHALLOW)), SUCCESSION),
     Candidate("Network", _SMALL, ROCK),
     Candidate("Boosted trees", _SHALLOW, BEDS),

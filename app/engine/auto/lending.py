@@ -5,14 +5,15 @@ Shear sonic is logged in few wells and compressional in many, and one tells much
 
 import numpy as np
 
+from app.engine.auto.candidates import BRIEF
 from app.engine.auto.compounds import Corrected, Relative
 from app.engine.auto.features import Singles
-from app.engine.auto.learners import Boosting, Lesson, Trend
+from app.engine.auto.learners import Lesson, Trend
 from app.logs.arrays import Floats
 
 FEWEST_SHARED, MOST_SHARED = 500, 6000
 LEAST_CORRELATION = 0.8
-_LEARNER = Relative(Corrected(Trend(0.01), Boosting(80, depth=4, rate=0.08, penalty=30, share=0.3)))
+_LEARNER = Relative(Corrected(Trend(0.01), BRIEF))
 
 
 def with_lent(

@@ -59,10 +59,7 @@ class Sample:
         return self.depth * depth_scale(self.binding.frame.depth.unit)
 
     def rows(self, which: Mask) -> Rows:
-        zones, unit = (
-            zones_in(self.binding.well, self.design.zone_set),
-            self.binding.frame.depth.unit,
-        )
+        zones = zones_in(self.binding.well, self.design.zone_set)
         zeros = np.zeros(np.count_nonzero(which), np.int64)
         x = np.empty((len(zeros), len(self.x)))
         fill(x, self.x, which)
@@ -73,7 +70,7 @@ class Sample:
             dataset=zeros,
             well=zeros,
             wells=(self.binding.well.name,),
-            zone=zone_positions(zones, self.depth[which], unit),
+            zone=zone_positions(zones, self.depth[which], self.binding.frame.depth.unit),
             zones=zone_names(zones),
         )
 
@@ -132,7 +129,8 @@ def draw(
     inputs = [_track(design, bound, frame, is_input=True) for bound in binding.inputs]
     bound_answers = binding.answers if step != "predict" else []
     answers = [_track(design, bound, frame, is_input=False) for bound in bound_answers]
-    needed, read = answers if design.targets else [], bound_answers + binding.inputs
+    needed = answers if design.targets else []
+    read = (source.curve for _, source in bound_answers + binding.inputs if source)
     # Depth and zone are known at every row, and are no evidence that anything was logged there.
     logs = [
         t for t, v in zip(inputs, design.inputs, strict=True) if v.slot.by not in ("depth", "zone")
@@ -148,7 +146,7 @@ def draw(
         "after_zones": _count(in_interval),
         "after_filter": _count(kept),
         **dict.fromkeys(("after_missing", "used"), _count(usable)),
-        "curves": tuple({s.curve.array or s.curve.name: 0 for _, s in read if s}),
+        "curves": tuple(dict.fromkeys(curve.array or curve.name for curve in read)),
         **_losses(needed + inputs, kept),
         "unmatched_plugs": _unmatched(binding, frame, inputs, needed, kept),
     }

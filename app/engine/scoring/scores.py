@@ -145,7 +145,7 @@ class Scorer:
                 **place,
             )
 
-        edges = np.searchsorted(trace.dataset, np.arange(len(wells) + 1))
+        edges = trace.edges
         headline = "mutual_information" if self.design.answers else None
         return [
             score(slice(None), explanation=self.explanation, headline=headline),

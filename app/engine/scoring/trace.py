@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from app.logs.arrays import Floats, Ints
 
 
@@ -26,3 +28,9 @@ class Trace:
     predicted: Floats
     p10: Floats | None = None
     p90: Floats | None = None
+
+    @property
+    def edges(self) -> list[int]:
+        """Each dataset's first row, and then the number of rows."""
+        positions = np.arange(len(self.dataset_ids) + 1, dtype=self.dataset.dtype)
+        return list(map(int, self.dataset.searchsorted(positions)))

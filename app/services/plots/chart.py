@@ -1,11 +1,12 @@
 """A chart, as the `<wl-chart>` element draws it."""
 
 from functools import reduce
-from typing import Literal
+from typing import Literal, Self
 
 import numpy as np
 from pydantic import BaseModel, Field
 
+from app.engine.rows import Column
 from app.logs.arrays import Floats, Ints
 
 MOST_POINTS = 6000
@@ -25,6 +26,11 @@ class Axis(BaseModel):
     min: float | None = None
     max: float | None = None
     categories: list[str] | None = Field(None, description="The values are positions in this.")
+
+    @classmethod
+    def of(cls, column: Column) -> Self:
+        """For a model's input or target, in the curve's own unit."""
+        return cls(label=column.name, unit=column.unit, log=column.transform == "log10")
 
 
 class Series(BaseModel):
@@ -59,10 +65,10 @@ def numbers(values: Floats | Ints) -> list[float | None]:
     places = 5 - np.floor(np.log10(np.abs(known).clip(1e-300)))
     # Dividing or multiplying by a whole power of ten gives the number with the shortest spelling.
     up, down = 10 ** places.clip(0), 10 ** (-places).clip(0)
-    listed = (np.rint(known * up / down) * down / up).tolist()
+    listed: list[float | None] = (np.rint(known * up / down) * down / up).tolist()
     for at in np.flatnonzero(~finite):
         listed[at] = None
-    return list(listed)
+    return listed
 
 
 def thin(*columns: Floats, most: int = MOST_POINTS) -> Ints:
@@ -73,14 +79,14 @@ def thin(*columns: Floats, most: int = MOST_POINTS) -> Ints:
     tail, kept = most // 200, np.zeros(len(rows), bool)
     even = most - 2 * tail * len(columns)
     kept[np.arange(even) * (len(rows) - 1) // max(even - 1, 1)] = True
-    for column in columns if tail else ():
+    for column in columns:
         values = column[rows] if len(rows) < len(column) else column
         kept[_least(values, tail)] = kept[_least(-values, tail)] = True
     return rows[kept]
 
 
 def _least(values: Floats, count: int) -> Ints:
-    # NumPy has vector code for one position to partition at, and not for two.
+    """One end at a time, since NumPy is slow to partition at two. `argmin` is quicker still."""
     return np.array([values.argmin()]) if count == 1 else values.argpartition(count)[:count]
 
 

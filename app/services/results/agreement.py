@@ -37,11 +37,10 @@ class Agreement:
         errors = errors_of(target, measured, predicted)
         drawn, sizes = thin(measured, predicted, errors), np.abs(errors[np.isfinite(errors)])
         sizes.sort()
-        places = _SHARES * (len(sizes) - 1)
-        below, part = places.astype(int), places % 1
         within = np.full(len(_SHARES), np.nan)
         if len(sizes):
-            within = (1 - part) * sizes[below] + part * sizes.take(below + 1, mode="clip")
+            # Sorting first is several times quicker than `np.quantile` at a hundred shares.
+            within = np.interp(_SHARES, np.linspace(0, 1, len(sizes)), sizes)
         return cls(target, len(sizes), within, measured[drawn], predicted[drawn])
 
     def packed(self) -> Floats:
@@ -80,10 +79,7 @@ class Agreement:
         )
 
     def _axis(self, side: str) -> Axis:
-        target = self.target
-        return Axis(
-            label=f"{side} {target.name}", unit=target.unit, log=target.transform == "log10"
-        )
+        return Axis.of(self.target).model_copy(update={"label": f"{side} {self.target.name}"})
 
     def _error_axis(self, label: str) -> Axis:
         in_decades = self.target.transform == "log10"

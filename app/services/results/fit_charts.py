@@ -68,7 +68,7 @@ def explanation_charts(
     for group, column in zip(groups, targets, strict=False):
         y = Axis(label="Probability", min=0, max=1)
         if not classes:
-            y = Axis(label=column.name, unit=column.unit, log=column.transform == "log10")
+            y = Axis.of(column)
             y.min, y.max = _limits([v for d in dependences for v in d.responses[group[0]]], y.log)
         for each in dependences:
             x = Axis(label=each.input, unit=each.unit, log=each.logarithmic, categories=each.labels)

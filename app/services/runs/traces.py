@@ -31,13 +31,12 @@ class StoredTrace(BaseModel):
     def put(cls, blobs: Blobs, trace: Trace, model: Model) -> Self:
         parts = {part: getattr(trace, part) for part in get_args(Part)[1:]}
         parts = {part: values for part, values in parts.items() if values is not None}
-        positions = np.arange(len(trace.dataset_ids) + 1, dtype=trace.dataset.dtype)
         return cls(
             blob=blobs.put_columns([trace.depth, *(c for part in parts.values() for c in part.T)]),
             parts=list(parts),
             targets=trace.predicted.shape[1],
             dataset_ids=trace.dataset_ids,
-            edges=trace.dataset.searchsorted(positions).tolist(),
+            edges=trace.edges,
             agreements=_agreements(blobs, trace, model) if model.task == "regression" else None,
         )
 

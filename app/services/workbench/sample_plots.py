@@ -4,7 +4,6 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from app.engine.samples.slots import Source
-from app.engine.samples.variable import Variable
 from app.logs.curve import Curve
 from app.logs.refusal import Refusal
 from app.services.plots.chart import Axis, Chart, Series, numbers, thin, thinning_note
@@ -67,16 +66,11 @@ def node_cross_plot(survey: Survey, x: str | None, y: str | None) -> NodeChart:
     shade = numbers(survey.bench.codes_at(survey.nodes[rows]))
     chart = Chart(
         title=f"{up.variable.column.name} against {across.variable.column.name}",
-        x=_axis(across.variable),
-        y=_axis(up.variable),
+        x=Axis.of(across.variable.column),
+        y=Axis.of(up.variable.column),
         series=[Series(kind="points", x=xs, y=ys, shade=shade)],
         classes=survey.bench.classes,
         note=thinning_note(len(rows), len(survey.nodes)),
     )
     chart.y.reverse = up.variable.column.family == "Bulk Density"
     return NodeChart(plot=chart, nodes=survey.nodes[rows].tolist())
-
-
-def _axis(variable: Variable) -> Axis:
-    column = variable.column
-    return Axis(label=column.name, unit=column.unit, log=column.transform == "log10")
